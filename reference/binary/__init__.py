@@ -1,0 +1,20 @@
+"""The `bytes` capability (specs/bytes.md): what a file is, from its header, and a deterministic PNG encoder.
+
+Nothing here does I/O or imports more than the standard library and the engine's error.
+"""
+
+from .formats import EXTENSIONS, SNIFF_BYTES, Bytes
+from .png import encode_png, insert_text
+from .validator import Bounds, MediaInfo, sniff, validate
+
+__all__ = [
+    "EXTENSIONS",
+    "SNIFF_BYTES",
+    "Bounds",
+    "Bytes",
+    "MediaInfo",
+    "encode_png",
+    "insert_text",
+    "sniff",
+    "validate",
+]

@@ -1,0 +1,106 @@
+"""Which format some bytes are in. No name or label has a say, and there is no default."""
+
+import re
+from collections.abc import Mapping
+from mmap import mmap
+from typing import TypeAlias
+
+Bytes: TypeAlias = bytes | bytearray | memoryview | mmap
+
+SNIFF_BYTES = 4096
+"""A file's type follows from this many leading bytes, unless it opens with a longer ID3 tag."""
+
+EXTENSIONS: Mapping[str, str] = {
+    "image/png": "png",
+    "image/jpeg": "jpg",
+    "image/webp": "webp",
+    "image/gif": "gif",
+    "image/avif": "avif",
+    "image/heic": "heic",
+    "image/svg+xml": "svg",
+    "video/mp4": "mp4",
+    "video/quicktime": "mov",
+    "video/webm": "webm",
+    "audio/mp4": "m4a",
+    "audio/mpeg": "mp3",
+    "audio/wav": "wav",
+    "audio/ogg": "ogg",
+    "audio/flac": "flac",
+    "audio/aac": "aac",
+}
+"""The file extension, without its dot, of every type that can be detected."""
+
+_SIGNATURES = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/webp": rb"RIFF....WEBP",
+    "image/gif": rb"GIF8[79]a",
+    "audio/wav": rb"(?:RIFF|RF64)....WAVE",
+    "audio/ogg": rb"OggS\x00",
+    "audio/flac": rb"fLaC",
+    # Layer III only: Layer I's sync bits also start UTF-16 text (FF FE) and quiet raw PCM (FF FF).
+    "audio/mpeg": rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\x00-\xef]",
+    "audio/aac": rb"\xff[\xf0\xf1\xf8\xf9][\x00-\x33\x40-\x73\x80-\xb3\xc0-\xf3]",
+    "video/webm": rb"\x1a\x45\xdf\xa3.{0,64}\x42\x82.{1,8}webm",
+}
+_SIGNATURE = re.compile(b"|".join(b"(%b)" % pattern for pattern in _SIGNATURES.values()), re.DOTALL)
+_TYPE_OF_GROUP: Mapping[int | None, str] = dict(enumerate(_SIGNATURES, start=1))
+
+# Videos list these among their compatible brands too, so they count only as the major brand.
+_MAJOR_BRANDS = {b"M4A ": "audio/mp4", b"M4B ": "audio/mp4", b"qt  ": "video/quicktime"}
+# The first row wins, since image sequences also list the brands of plain MP4.
+_BRANDS = (
+    ({b"avif", b"avis"}, "image/avif"),
+    ({b"heic", b"heix", b"hevc", b"hevx"}, "image/heic"),
+    ({b"mif1", b"msf1"}, None),
+    ({b"isom", b"iso2", b"iso4", b"iso5", b"iso6", b"mp41", b"mp42", b"avc1", b"dash", b"M4V "}, "video/mp4"),
+)
+
+_ID3_HEADER = re.compile(rb"ID3[\x02-\x04].(.)([\x00-\x7f]{4})", re.DOTALL)
+_ID3_FOOTER_FLAG = 0x10
+
+_XML_PROLOG_ITEM = re.compile(rb"[ \t\r\n]+|<\?.*?\?>|<!--.*?-->", re.DOTALL)
+_SVG_START = re.compile(rb"<(?:!DOCTYPE[ \t\r\n]+)?svg[ \t\r\n>/\[]")
+_UTF8_BOM = b"\xef\xbb\xbf"
+
+
+def detect_type(data: Bytes) -> str | None:
+    """The MIME type of a file, or of its first bytes; None if it is in no known format."""
+    if mime_type := _type_by_signature(data, 0):
+        return mime_type
+    head = bytes(data[:SNIFF_BYTES])
+    if tag := _ID3_HEADER.match(head):
+        return _type_after_id3(data, flags=tag[1][0], size_digits=tag[2])
+    if head[4:8] == b"ftyp":
+        return _type_by_brand(head)
+    return "image/svg+xml" if _is_svg(head) else None
+
+
+def _type_by_signature(data: Bytes, offset: int) -> str | None:
+    match = _SIGNATURE.match(data, offset)
+    return _TYPE_OF_GROUP[match.lastindex] if match else None
+
+
+def _type_after_id3(data: Bytes, flags: int, size_digits: bytes) -> str:
+    size = 0
+    for digit in size_digits:
+        size = size * 128 + digit
+    tag_end = 10 + size + (10 if flags & _ID3_FOOTER_FLAG else 0)
+    tagged = _type_by_signature(data, tag_end)
+    return tagged if tagged in ("audio/flac", "audio/aac") else "audio/mpeg"
+
+
+def _type_by_brand(head: bytes) -> str | None:
+    major = head[8:12]
+    if major in _MAJOR_BRANDS:
+        return _MAJOR_BRANDS[major]
+    box = head[: int.from_bytes(head[:4], "big")]
+    brands = {major, *(box[offset : offset + 4] for offset in range(16, len(box), 4))}
+    return next((mime_type for known, mime_type in _BRANDS if known & brands), None)
+
+
+def _is_svg(head: bytes) -> bool:
+    offset = len(_UTF8_BOM) if head.startswith(_UTF8_BOM) else 0
+    while item := _XML_PROLOG_ITEM.match(head, offset):
+        offset = item.end()
+    return _SVG_START.match(head, offset) is not None
