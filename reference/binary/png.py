@@ -6,7 +6,8 @@ A deflate library may change its output between versions, so zlib is used here o
 import re
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from io import SEEK_END, BytesIO
 
 from mediaconform.reference.core.errors import MediaError
 
@@ -37,13 +38,13 @@ def encode_png(width: int, height: int, pixels: Bytes, *, alpha: bool = False) -
         message = f"{layout} needs {row_bytes * height} bytes of pixels, not {len(pixels)}"
         raise MediaError("invalid_argument", message)
 
-    view = memoryview(pixels)
-    rows = [view[start : start + row_bytes] for start in range(0, len(view), row_bytes)]
-    scanlines = _NO_FILTER.join([b"", *rows])
     header = struct.pack(">IIBBBBB", width, height, 8, _RGBA if alpha else _RGB, 0, 0, 0)
-    return b"".join(
-        [_SIGNATURE, *_chunk(b"IHDR", [header]), *_chunk(b"IDAT", _stored(scanlines)), *_chunk(b"IEND", [])]
-    )
+    file = BytesIO()
+    file.write(_SIGNATURE)
+    _write_chunk(file, b"IHDR", [header])
+    _write_chunk(file, b"IDAT", _stored_scanlines(memoryview(pixels), row_bytes))
+    _write_chunk(file, b"IEND", [])
+    return file.getvalue()
 
 
 def insert_text(png: Bytes, keyword: str, text: str) -> bytes:
@@ -60,25 +61,39 @@ def insert_text(png: Bytes, keyword: str, text: str) -> bytes:
     if len(png) < _IHDR_END or png[: len(_START)] != _START:
         raise MediaError("invalid_media", "cannot add text: the file does not start with a whole PNG header")
 
-    view = memoryview(png)
-    chunk = _chunk(b"tEXt", [f"{keyword}\0{text}".encode("latin-1")])
-    return b"".join([view[:_IHDR_END], *chunk, view[_IHDR_END:]])
+    file = BytesIO()
+    file.write(png[:_IHDR_END])
+    _write_chunk(file, b"tEXt", [f"{keyword}\0{text}".encode("latin-1")])
+    file.write(memoryview(png)[_IHDR_END:])
+    return file.getvalue()
 
 
-def _stored(scanlines: bytes) -> list[Bytes]:
-    """The pieces of a zlib stream of uncompressed blocks."""
-    view = memoryview(scanlines)
-    pieces: list[Bytes] = [_ZLIB_HEADER]
-    for start in range(0, len(view), _BLOCK_BYTES):
-        block = view[start : start + _BLOCK_BYTES]
-        is_last = start + _BLOCK_BYTES >= len(view)
-        pieces += struct.pack("<BHH", is_last, len(block), len(block) ^ 0xFFFF), block
-    return [*pieces, struct.pack(">I", zlib.adler32(scanlines))]
+def _stored_scanlines(pixels: memoryview, row_bytes: int) -> Iterator[Bytes]:
+    """A zlib stream of uncompressed blocks, made one at a time so that the image is never held twice."""
+    line_bytes = 1 + row_bytes
+    total = len(pixels) // row_bytes * line_bytes
+    adler = zlib.adler32(b"")
+    yield _ZLIB_HEADER
+    for start in range(0, total, _BLOCK_BYTES):
+        size = min(_BLOCK_BYTES, total - start)
+        first_row, skipped = divmod(start, line_bytes)
+        last_row = (start + size - 1) // line_bytes
+        rows = [pixels[row * row_bytes : (row + 1) * row_bytes] for row in range(first_row, last_row + 1)]
+        block = memoryview(_NO_FILTER.join([b"", *rows]))[skipped : skipped + size]
+        adler = zlib.adler32(block, adler)
+        yield struct.pack("<?HH", start + size == total, size, size ^ 0xFFFF)
+        yield block
+    yield struct.pack(">I", adler)
 
 
-def _chunk(name: bytes, pieces: Sequence[Bytes]) -> list[Bytes]:
-    """The pieces of a chunk, left unjoined so that the file is copied together only once."""
-    crc = zlib.crc32(name)
+def _write_chunk(file: BytesIO, name: bytes, pieces: Iterable[Bytes]) -> None:
+    start = file.tell()
+    file.write(bytes(4) + name)
+    length, crc = 0, zlib.crc32(name)
     for piece in pieces:
+        length += file.write(piece)
         crc = zlib.crc32(piece, crc)
-    return [struct.pack(">I", sum(map(len, pieces))), name, *pieces, struct.pack(">I", crc)]
+    file.write(struct.pack(">I", crc))
+    file.seek(start)
+    file.write(struct.pack(">I", length))
+    file.seek(0, SEEK_END)
