@@ -21,7 +21,7 @@ class _Finding:
     exit_status: int
 
 
-@click.command("inspect", short_help="Tell what files are, from their first bytes.")
+@click.command("inspect")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, for each file.")
 def command(files: tuple[str, ...], as_json: bool) -> None:
