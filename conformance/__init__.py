@@ -1,0 +1,1 @@
+"""The harness: loads cases, runs them on ports, judges what happened, and reports it."""

@@ -1,0 +1,1 @@
+"""The normative texts and schemas, and the little code that reads them."""

@@ -1,0 +1,1 @@
+"""Case files: from JSON on disk to checked, self-contained cases."""

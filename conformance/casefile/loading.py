@@ -1,0 +1,171 @@
+"""Finds case files, and turns each into cases."""
+
+import difflib
+import json
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from mediaconform.specs import schema
+from mediaconform.specs.capabilities import with_needs
+from mediaconform.specs.documents import DocumentError, Location, read_document
+
+from ..errors import UsageError
+from . import checks
+from .case import BUNDLED, TOOL_NAMES, Case, Face, JsonObject
+from .sharing import Definitions, bundled_style, merge_patch
+
+_INHERITED = ("op", "verb", "args", "env", "options", "script", "routes")
+_OF_THE_CASE = (
+    *("name", "note", "requirements", "needs", "source", "style", "styles", "stylePatch"),
+    *("faces", "files", "down", "slow", "realTime", "calls"),
+)
+
+
+def load_cases(paths: Sequence[Path] = (), *, draft: bool = False) -> list[Case]:
+    """The cases in these files and folders, or else the bundled ones. A draft may lack its outcome."""
+    cases: dict[str, Case] = {}
+    files = {
+        file.resolve(): (file, prefix) for path in paths or [BUNDLED] for file, prefix in _files_in(path)
+    }
+    for file, prefix in files.values():
+        for index, case in enumerate(cases_in(read_document(file), file, prefix, draft=draft)):
+            if case.id in cases:
+                problem = f'the case "{case.id}" is already in {cases[case.id].file}'
+                raise DocumentError(file, ("cases", index, "name"), problem, "Rename one of them")
+            cases[case.id] = case
+    if not cases:
+        raise UsageError(f"{', '.join(map(str, paths))}: at $.cases: there is no case. Add one.")
+    return list(cases.values())
+
+
+def select(cases: Sequence[Case], patterns: Sequence[str]) -> list[Case]:
+    """The cases that any pattern matches. A pattern that matches nothing is a mistake."""
+    chosen: set[str] = set()
+    for pattern in patterns:
+        matched = {case.id for case in cases if _matches(case, pattern)}
+        if not matched:
+            close = difflib.get_close_matches(pattern, [case.id for case in cases], 1, 0.4)
+            example = close[0] if close else cases[0].id
+            raise UsageError(
+                f"-k {pattern!r} matches no case. Give a glob over case ids, such as {example!r} or "
+                f"'{example.rpartition('/')[0]}/*', or a requirement's id."
+            )
+        chosen |= matched
+    return [case for case in cases if case.id in chosen or not patterns]
+
+
+def _matches(case: Case, pattern: str) -> bool:
+    globs = (pattern, f"{pattern}/*", f"*/{pattern}", f"*/{pattern}/*")
+    return pattern in (case.id, *case.requirements) or any(fnmatchcase(case.id, glob) for glob in globs)
+
+
+def _files_in(path: Path) -> Iterator[tuple[Path, str]]:
+    """Each case file, with the prefix of its ids."""
+    files = sorted([*path.rglob("*.cases.json"), *path.glob("cases.json")]) if path.is_dir() else [path]
+    if not files:
+        raise UsageError(f"{path}: this folder has no *.cases.json file. Check the path given to --cases.")
+    for file in files:
+        if file.resolve().is_relative_to(BUNDLED.resolve()):
+            name = file.resolve().relative_to(BUNDLED.resolve())
+        else:
+            name = file.relative_to(path if path.is_dir() else path.parent)
+        yield file, name.as_posix().removesuffix(".json").removesuffix(".cases")
+
+
+def cases_in(document: Any, file: Path, prefix: str, *, draft: bool = False) -> Iterator[Case]:
+    """The cases of a parsed file. `file` is only named in errors."""
+    if isinstance(document, dict) and isinstance(written := document.pop("definitions", {}), dict):
+        if '"$use"' in json.dumps(document):
+            document = Definitions(file, written).expand(document, ())
+    elif isinstance(document, dict):
+        raise DocumentError(file, ("definitions",), "it has the wrong type", "Use a JSON object")
+    schema.check("cases", document, file)
+    for index, entry in enumerate(document["cases"]):
+        yield _case(entry, document, file, f"{prefix}/{entry['name']}", ("cases", index), draft)
+
+
+def _case(
+    entry: JsonObject, shared: JsonObject, file: Path, id: str, location: Location, draft: bool
+) -> Case:
+    needs = with_needs(entry.get("needs") or shared.get("needs", ["core"]))
+    calls = []
+    for below, call in _calls(entry, shared, file, location):
+        checks.check_call(call, file, below, downloads="download" in needs, draft=draft)
+        calls.append(call)
+    checks.check_files(entry.get("files", {}), file, (*location, "files"))
+    styles = []
+    for below, style in _styles(entry, shared, file, location):
+        checks.check_style(style, file, below, may_be_invalid=any(map(_expects_invalid_style, calls)))
+        styles.append(style)
+    if not styles and "styles" not in entry and any(call["op"] in ("generate", "tools") for call in calls):
+        raise DocumentError(file, location, '"style" is missing', "Add it to the case, or to the file")
+    return Case(
+        id=id,
+        file=file,
+        needs=needs,
+        requirements=tuple(entry.get("requirements", ())),
+        styles=styles,
+        calls=calls,
+        faces=_faces(entry, calls, file, location),
+        files=entry.get("files", {}),
+        down=tuple(entry.get("down", ())),
+        slow=entry.get("slow", False),
+        real_time=entry.get("realTime", False),
+        note=entry.get("note", ""),
+        source=entry.get("source", ""),
+    )
+
+
+def _calls(
+    entry: JsonObject, shared: JsonObject, file: Path, location: Location
+) -> Iterator[tuple[Location, JsonObject]]:
+    own = {key: value for key, value in entry.items() if key not in _OF_THE_CASE and key[:1] != "_"}
+    base = {"op": "generate", "env": shared.get("env", {}), **own}
+    if "calls" not in entry:
+        yield location, base
+        return
+    for key in own:
+        if key not in _INHERITED:
+            problem = "beside calls, this would never be checked"
+            raise DocumentError(file, (*location, key), problem, "Move it into one of the calls")
+    for index, call in enumerate(entry["calls"]):
+        yield (*location, "calls", index), base | call
+
+
+def _styles(
+    entry: JsonObject, shared: JsonObject, file: Path, location: Location
+) -> list[tuple[Location, Any]]:
+    found: list[tuple[Location, Any]]
+    if "style" in entry and "styles" in entry:
+        raise DocumentError(file, location, "it has both style and styles", "Keep one of them")
+    if "styles" in entry:
+        found = [((*location, "styles", index), style) for index, style in enumerate(entry["styles"])]
+    elif "style" in entry:
+        found = [((*location, "style"), entry["style"])]
+    else:
+        found = [(("style",), shared["style"])] if "style" in shared else []
+    found = [(at, bundled_style(style, file, at) if isinstance(style, str) else style) for at, style in found]
+    if found and "stylePatch" in entry:
+        found[0] = (*location, "stylePatch"), merge_patch(found[0][1], entry["stylePatch"])
+    return found
+
+
+def _expects_invalid_style(call: JsonObject) -> bool:
+    error = call.get("error")
+    return bool(call.get("styleError") or (isinstance(error, dict) and error.get("code") == "invalid_style"))
+
+
+def _faces(entry: JsonObject, calls: list[JsonObject], file: Path, location: Location) -> tuple[Face, ...]:
+    generating = [call for call in calls if call["op"] == "generate"]
+    has_tool_face = generating and not any(
+        call.get("styleError")
+        or "providerOptions" in call.get("options", {})
+        or call["verb"] not in TOOL_NAMES
+        for call in generating
+    )
+    faces = tuple(entry.get("faces", ("function", "tool") if has_tool_face else ("function",)))
+    if "tool" in faces and not has_tool_face:
+        raise DocumentError(file, (*location, "faces"), "no tool can make these calls", 'Remove "tool"')
+    return faces

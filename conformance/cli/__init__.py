@@ -1,0 +1,62 @@
+"""The command line. Each command is a module, imported only when it is used."""
+
+import importlib
+import sys
+
+import click
+
+from mediaconform.specs.capabilities import VERSION
+from mediaconform.specs.documents import DocumentError
+
+from ..errors import UsageError
+
+# The summaries are here so that --help imports no command.
+_COMMANDS = {
+    "run": "Judge ports against the cases.",
+    "report": "Merge, convert and compare reports.",
+    "init": "Write an adapter to start a port from.",
+    "explain": "Show a case or a requirement, and what ports do with it.",
+    "lint": "Check styles and cases.",
+    "export": "Write the cases as one self-contained file.",
+    "fuzz": "Compare a port with the reference on generated cases.",
+    "serve": "Run the fake server alone.",
+    "call": "Make one call through the reference engine.",
+    "doctor": "Tell which styles have their credentials.",
+    "inspect": "Tell the true type and size of media files.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f".{cmd_name}", __name__).command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (UsageError, DocumentError) as error:
+            from ..reports.text import printable
+
+            click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
+            sys.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="mediaconform")
+def main() -> None:
+    """Tell whether a media-generation engine, in any language, behaves as the spec says.
+
+    Exit status: 0 conforms, 1 does not, 2 bad usage or input.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")  # a port may say what the terminal cannot show

@@ -1,0 +1,54 @@
+"""How an adapter is started: its command line, and the little of our environment that it may see."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import UsageError
+
+REFERENCE = (sys.executable, "-P", "-m", "mediaconform.reference.adapter")
+
+# By whole name: a prefix such as NODE_ or GO would also let NODE_AUTH_TOKEN and GOOGLE_API_KEY through.
+_ALLOWED = re.compile(
+    r"PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|TEMP|TMP|XDG_[A-Z]+_(HOME|DIR)|(DY)?LD_LIBRARY_PATH"
+    r"|PYTHON(PATH|HOME|UTF8|PYCACHEPREFIX|DONTWRITEBYTECODE)|VIRTUAL_ENV|CONDA_PREFIX|PYENV_(ROOT|VERSION)"
+    r"|NODE_PATH|NVM_(DIR|BIN)|VOLTA_HOME|DENO_DIR|BUN_INSTALL|GO(ROOT|PATH|CACHE|MODCACHE|FLAGS|TOOLCHAIN)|CGO_ENABLED"
+    r"|JAVA_HOME|CLASSPATH|GRADLE_USER_HOME|(CARGO|RUSTUP|GEM|MIX)_HOME|RUSTUP_TOOLCHAIN|GEM_PATH|DOTNET_ROOT"
+    r"|ASDF_(DATA_)?DIR|MISE_DATA_DIR|SDKROOT|DEVELOPER_DIR"
+)
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: tuple[str, ...] = REFERENCE
+    pass_env: tuple[str, ...] = ()
+    silence_seconds: float = 10  # how long it may be silent in a call before it counts as hung
+
+    @classmethod
+    def of(cls, command: str | None, pass_env: Sequence[str] = (), silence_seconds: float = 10) -> "Launch":
+        """`command` is split as a shell would split it, but no shell runs. None is the reference."""
+        try:
+            argv = REFERENCE if command is None else tuple(shlex.split(command))
+        except ValueError as error:
+            raise UsageError(f"--adapter {command!r}: {str(error).lower()}. Mend the quoting.") from None
+        if not argv:
+            raise UsageError("--adapter is empty. Give a command, such as --adapter 'node adapter.js'.")
+        return cls(argv, tuple(pass_env), silence_seconds)
+
+    @property
+    def command(self) -> str:
+        return shlex.join(self.argv)
+
+    def environment(self) -> dict[str, str]:
+        return {
+            name: value
+            for name, value in os.environ.items()
+            if name in self.pass_env or _ALLOWED.fullmatch(name)
+        }
+
+    def passed_secrets(self) -> dict[str, str]:
+        """What --pass-env let through may be a real key, and so is kept out of reports."""
+        return {name: os.environ[name] for name in self.pass_env if len(os.environ.get(name, "")) >= 8}

@@ -1,0 +1,155 @@
+"""One adapter process: lines in, lines out, and an end that leaves nothing of it behind."""
+
+import asyncio
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import tempfile
+from collections import deque
+from typing import Any, Self, cast
+
+from .launch import Launch
+
+MAX_LINE_BYTES = 256 * 2**20
+_KEPT_LOG_BYTES = 16 * 2**20
+_TICK_SECONDS = 0.1
+
+
+class AdapterFault(Exception):
+    """The adapter crashed, hung or broke the protocol."""
+
+
+class Hung(AdapterFault):
+    pass
+
+
+class AdapterProcess(asyncio.SubprocessProtocol):
+    _transport: asyncio.SubprocessTransport
+
+    def __init__(self) -> None:
+        # A file, not a pipe: all that was logged before an answer is then there when the answer is.
+        self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._log_read = 0
+        self._partial = bytearray()
+        self._inbox: deque[bytes | Exception] = deque()
+        self._waiter: asyncio.Future[None] | None = None
+        self._exited = asyncio.Event()
+        self._quiet_ticks = 0
+        self._group_ended = False
+        self.last_case: str | None = None
+
+    @classmethod
+    async def start(cls, launch: Launch) -> Self:
+        self = cls()
+        try:
+            await asyncio.get_running_loop().subprocess_exec(
+                lambda: self,
+                *launch.argv,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log.fileno(),
+                env=launch.environment(),
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            self._log.close()
+            raise AdapterFault(f"could not be started: {getattr(error, 'strerror', error)}") from None
+        return self
+
+    def send(self, message: dict[str, Any]) -> None:
+        stdin = cast(asyncio.WriteTransport, self._transport.get_pipe_transport(0))
+        if not stdin.is_closing():
+            stdin.write(json.dumps(message).encode() + b"\n")
+
+    async def receive(self, silence_seconds: float) -> bytes:
+        """The next line. Silence is counted in ticks, so time in which we were not running does not count."""
+        loop = asyncio.get_running_loop()
+        self._quiet_ticks = 0
+        while not self._inbox:
+            if self._quiet_ticks * _TICK_SECONDS >= silence_seconds:
+                unfinished = f", after a line with no newline: {bytes(self._partial[:200])!r}"
+                raise Hung(f"was silent for {silence_seconds:g} s" + (unfinished if self._partial else ""))
+            self._quiet_ticks += 1
+            self._waiter = loop.create_future()
+            tick = loop.call_later(_TICK_SECONDS, self._wake)
+            try:
+                await self._waiter
+            finally:
+                tick.cancel()
+        item = self._inbox.popleft()
+        if isinstance(item, Exception):
+            raise item
+        return item
+
+    def waiting_lines(self) -> list[bytes]:
+        return [item for item in self._inbox if isinstance(item, bytes)]
+
+    @property
+    def alive(self) -> bool:
+        return not self._exited.is_set()
+
+    def saw_activity(self) -> None:
+        self._quiet_ticks = 0
+
+    def interrupt(self, error: Exception) -> None:
+        """Make `receive` raise this, after the lines that have already come."""
+        self._inbox.append(error)
+        self._wake()
+
+    def take_log(self) -> str:
+        """What it wrote to stderr since the last time."""
+        end = os.fstat(self._log.fileno()).st_size
+        start, self._log_read = max(self._log_read, end - _KEPT_LOG_BYTES), end
+        return os.pread(self._log.fileno(), end - start, start).decode(errors="replace")
+
+    async def kill(self) -> None:
+        self._end_group()
+        await self._exited.wait()
+
+    async def close(self, grace_seconds: float = 0) -> None:
+        """End its input, give it that long to leave, and kill whatever is left of it."""
+        try:
+            if grace_seconds and self.alive and (stdin := self._transport.get_pipe_transport(0)):
+                stdin.close()
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._exited.wait(), grace_seconds)
+        finally:
+            self._end_group()
+            self._log.close()
+        await self._exited.wait()
+        self._transport.close()
+
+    def _end_group(self) -> None:
+        if not self._group_ended:  # only once, since its number may later go to another process
+            self._group_ended = True
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._transport.get_pid(), signal.SIGKILL)
+
+    def _wake(self) -> None:
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.SubprocessTransport, transport)
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        self._partial += data
+        if b"\n" in data:
+            *lines, rest = bytes(self._partial).split(b"\n")
+            self._inbox.extend(lines)
+            self._partial = bytearray(rest)
+            self._wake()
+        elif len(self._partial) > MAX_LINE_BYTES:
+            self._partial.clear()
+            self.interrupt(AdapterFault(f"wrote a line of over {MAX_LINE_BYTES >> 20} MiB"))
+
+    def process_exited(self) -> None:
+        self._end_group()  # its children may hold the pipe open
+        self._exited.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        status = self._transport.get_returncode() or 0
+        ending = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        self.interrupt(AdapterFault(ending))

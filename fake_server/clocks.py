@@ -1,0 +1,49 @@
+"""The server's time: real, or virtual and moved only on purpose."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import Protocol
+
+VIRTUAL_EPOCH = 1_893_456_000  # 2030-01-01T00:00:00Z
+
+
+class Clock(Protocol):
+    epoch: float  # the Unix time at 0 ms
+
+    def now_ms(self) -> float: ...
+
+    async def stall(self, ms: float) -> None: ...
+
+
+class RealClock:
+    def __init__(self) -> None:
+        self.epoch = time.time()
+        self._started = time.monotonic()
+
+    def now_ms(self) -> float:
+        return (time.monotonic() - self._started) * 1000
+
+    async def stall(self, ms: float) -> None:
+        await asyncio.sleep(ms / 1000)
+
+
+class VirtualClock:
+    """`announce` tells the client that a stall moved the time, and returns once the client has reacted."""
+
+    epoch: float = VIRTUAL_EPOCH
+
+    def __init__(self, announce: Callable[[], Awaitable[None]] | None = None) -> None:
+        self._now_ms: float = 0
+        self._announce = announce
+
+    def now_ms(self) -> float:
+        return self._now_ms
+
+    def advance(self, ms: float) -> None:
+        self._now_ms += ms
+
+    async def stall(self, ms: float) -> None:
+        self.advance(ms)
+        if self._announce:
+            await self._announce()

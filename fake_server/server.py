@@ -1,0 +1,185 @@
+"""The fake server: listens on its origins, journals each request as it arrived, and answers from a replay."""
+
+import asyncio
+import functools
+import socket
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, Self, cast
+
+from aiohttp import web_protocol, web_request, web_response, web_server
+from aiohttp.http import HttpProcessingError
+
+from mediaconform.specs import schema
+
+from . import listeners, templates
+from .clocks import Clock, RealClock, VirtualClock
+from .delivery import Delivery
+from .script import Exchange, Replay
+
+ORIGINS = ("server", "cdn", "stranger")
+_KEPT_RAW_BYTES = 16 * 1024
+
+
+class FakeServer:
+    """Use it with `async with`. `ports` fixes ports by origin name, and origins in `down` refuse connections."""
+
+    def __init__(
+        self,
+        origins: Collection[str] = ORIGINS,
+        down: Collection[str] = (),
+        ports: Mapping[str, int] | None = None,
+    ) -> None:
+        self.origins: dict[str, str] = {}
+        self._ports = {name: (ports or {}).get(name, 0) for name in origins}
+        self._down = down
+        self._to_close: list[asyncio.Server | socket.socket] = []
+        self._answering = 0
+        self.play({})
+
+    async def __aenter__(self) -> Self:
+        loop = asyncio.get_running_loop()
+        self._http = web_server.Server(self._handle, handler_cancellation=True)
+        try:
+            for name, port in self._ports.items():
+                bound = listeners.bind(port)
+                self.origins[name] = f"http://127.0.0.1:{bound.getsockname()[1]}"
+                accept = functools.partial(_Connection, self, name, loop)
+                up = name not in self._down
+                self._to_close.append(
+                    await loop.create_server(accept, sock=bound, backlog=1024) if up else bound
+                )
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for listener in self._to_close:
+            listener.close()
+        for connection in self._http.connections:
+            if connection.transport:
+                connection.transport.abort()
+
+    @property
+    def journal(self) -> list[Exchange]:
+        return self.replay.journal
+
+    def load(self, playbook: Mapping[str, Any], clock: Clock | None = None) -> None:
+        """Start over with `{"script": […], "routes": […]}`, written as in a case."""
+        schema.check("cases#playbook", playbook)
+        self.play(templates.fill(playbook, self.origins), clock)
+
+    def play(
+        self,
+        playbook: Mapping[str, Any],
+        clock: Clock | None = None,
+        notify: Callable[[str], None] = lambda signal: None,
+        max_requests: int | None = None,
+    ) -> None:
+        """Start over with a playbook that is checked and filled in.
+
+        `notify` hears of `activity`, of an `overrun` of `max_requests`, and of each fault that hangs.
+        """
+        self.clock = clock or RealClock()
+        self._notify = notify
+        self.replay = Replay(
+            playbook, virtual_time=isinstance(clock, VirtualClock), max_requests=max_requests
+        )
+
+    def _record(self, exchange: Exchange) -> None:
+        exchange.overlapped = self._answering > 0
+        self.journal.append(exchange)
+        self._notify("overrun" if self.replay.overrun else "activity")
+
+    async def _handle(self, request: web_request.BaseRequest) -> web_response.StreamResponse:
+        connection = cast(_Connection, request.protocol)
+        transport, replay = connection.transport, self.replay
+        if transport is None:
+            return _SENT
+        now_ms = self.clock.now_ms()
+        exchange = Exchange(now_ms, connection.origin, request.method, request.raw_path, request.raw_headers)
+        connection.reading = exchange
+        self._record(exchange)
+        if request.body_exists:
+            if "Expect" in request.headers:
+                transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+            exchange.body = await request.content.read()
+        connection.reading, connection.unclaimed = None, b""
+        head_only = exchange.method == "HEAD"
+        delivery = Delivery(
+            transport, request.writer.drain, self.clock, self._notify, head_only, request.keep_alive
+        )
+        self._answering += 1
+        try:
+            await delivery.send(replay.answer(exchange))
+        except ConnectionError:
+            transport.abort()
+        finally:
+            self._answering -= 1
+        return _SENT
+
+
+class _Connection(web_protocol.RequestHandler):
+    """Keeps a request's raw bytes: aiohttp turns away the malformed ones before any handler sees them."""
+
+    def __init__(self, fake: FakeServer, origin: str, loop: asyncio.AbstractEventLoop) -> None:
+        super().__init__(
+            fake._http,
+            loop=loop,
+            access_log=None,  # type: ignore[arg-type]
+            auto_decompress=False,
+            tcp_keepalive=False,
+            max_line_size=2**20,
+            max_field_size=2**20,
+        )
+        self.origin = origin
+        self.unclaimed = b""
+        self.reading: Exchange | None = None
+        self._fake = fake
+
+    def data_received(self, data: bytes) -> None:
+        if len(self.unclaimed) < _KEPT_RAW_BYTES:
+            self.unclaimed += data[:_KEPT_RAW_BYTES]
+        super().data_received(data)
+
+    def handle_error(
+        self,
+        request: web_request.BaseRequest,
+        status: int = 500,
+        exc: BaseException | None = None,
+        message: str | None = None,
+    ) -> web_response.StreamResponse:
+        if not isinstance(exc, HttpProcessingError | web_protocol.RequestPayloadError):
+            return super().handle_error(request, status, exc, message)
+        exchange = self.reading or self._claim()
+        exchange.malformed = (message or str(exc)).strip().partition("\n")[0].rstrip(":")
+        refusal = web_response.Response(status=400, text="malformed request")
+        refusal.force_close()
+        return refusal
+
+    def connection_lost(self, exc: BaseException | None) -> None:
+        if self.unclaimed.strip() and self.reading is None:
+            self._claim()  # the client left at once, but what it sent did arrive
+        super().connection_lost(exc)
+
+    def _claim(self) -> Exchange:
+        raw, self.unclaimed = self.unclaimed, b""
+        method, _, rest = raw.partition(b"\r\n")[0].decode(errors="replace").partition(" ")
+        exchange = Exchange(self._fake.clock.now_ms(), self.origin, method, rest.rpartition(" ")[0], body=raw)
+        self._fake._record(exchange)
+        return exchange
+
+
+class _AlreadySent(web_response.StreamResponse):
+    """Tells aiohttp that there is nothing left to write."""
+
+    keep_alive = True
+
+    async def prepare(self, request: web_request.BaseRequest) -> None:
+        return None
+
+    async def write_eof(self, data: bytes = b"") -> None:
+        return None
+
+
+_SENT = _AlreadySent()

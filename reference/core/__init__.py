@@ -1,0 +1,1 @@
+"""The `core` capability, whole. Start at call.py. Nothing here imports another layer."""

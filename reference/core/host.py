@@ -1,0 +1,66 @@
+"""What the host passes in. The engine reaches the outside world through nothing else."""
+
+import asyncio
+import functools
+import os
+import ssl
+import time
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Protocol, TypedDict
+
+import httpx
+
+from .values import JsonObject
+
+
+class Options(TypedDict, total=False):
+    """Settings for one call. Given to the engine, they are the defaults for all its calls."""
+
+    provider_options: JsonObject
+
+
+class Progress(TypedDict):
+    verb: str
+    jobId: str
+    status: str
+
+
+class Clock(Protocol):
+    def now_ms(self) -> float: ...
+
+    async def sleep(self, ms: float) -> None: ...
+
+    def deadline(self, at_ms: float) -> AbstractAsyncContextManager[object]:
+        """A block that is interrupted at that time, and then raises TimeoutError."""
+
+
+class RealClock:
+    def now_ms(self) -> float:
+        return time.monotonic() * 1000
+
+    async def sleep(self, ms: float) -> None:
+        await asyncio.sleep(ms / 1000)
+
+    def deadline(self, at_ms: float) -> asyncio.Timeout:
+        return asyncio.timeout((at_ms - self.now_ms()) / 1000)
+
+
+@functools.cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def direct_transport() -> httpx.AsyncBaseTransport:
+    """Connections for one call: a pool shared by all calls collapses under load. It never resends."""
+    return httpx.AsyncHTTPTransport(verify=_tls())
+
+
+@dataclass(frozen=True)
+class Host:
+    transport: Callable[[], httpx.AsyncBaseTransport] = direct_transport
+    clock: Clock = field(default_factory=RealClock)
+    env: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False)
+    on_progress: Callable[[Progress], object] = lambda progress: None
+    on_event: Callable[[JsonObject], object] = lambda event: None

@@ -1,0 +1,38 @@
+"""The whole engine: the core inside all its layers."""
+
+import os
+from collections.abc import Sequence
+from typing import Unpack
+
+from mediaconform import styles as bundled
+from mediaconform.specs.documents import DocumentError, read_document
+
+from .core.errors import MediaError
+from .core.host import Host, Options
+from .core.media import Media
+from .core.values import JsonObject
+
+StyleSource = JsonObject | str | os.PathLike[str]
+
+
+class Engine(Media):
+    pass
+
+
+def load_style(source: StyleSource) -> JsonObject:
+    """A style from a bundled style's name or a file's path. A style that is already loaded passes through."""
+    if not isinstance(source, str | os.PathLike):
+        return source
+    try:
+        style: JsonObject = read_document(bundled.find(source))
+    except DocumentError as error:
+        raise MediaError("invalid_style", f"style: {error}") from None
+    return style
+
+
+def create_media(
+    styles: StyleSource | Sequence[StyleSource], host: Host | None = None, **options: Unpack[Options]
+) -> Engine:
+    """An engine over one style or several. Each verb goes to the first style that has it."""
+    sources = [styles] if isinstance(styles, str) or not isinstance(styles, Sequence) else styles
+    return Engine([load_style(source) for source in sources], host or Host(), options)

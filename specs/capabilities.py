@@ -1,0 +1,29 @@
+"""The capabilities that a port can declare."""
+
+from collections.abc import Iterable
+
+VERSION = "0.1.0"
+PROTOCOL_VERSION = 1
+
+# Each capability, and those that it needs.
+NEEDS: dict[str, tuple[str, ...]] = {
+    "core": (),
+    "clock": ("core",),
+    "bytes": ("core",),
+    "safety": ("core",),
+    "recovery": ("safety", "clock"),
+    "download": ("safety", "bytes"),
+    "wire": ("download",),
+    "assets": ("wire",),
+    "governed": ("wire",),
+    "run-files": ("core",),
+}
+
+
+def with_needs(capabilities: Iterable[str]) -> tuple[str, ...]:
+    """These capabilities and all that they need, in the order of the table."""
+    found = set(capabilities)
+    for name in reversed(NEEDS):
+        if name in found:
+            found.update(NEEDS[name])
+    return tuple(name for name in NEEDS if name in found)

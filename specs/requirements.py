@@ -1,0 +1,27 @@
+"""The numbered requirements, read from the spec texts so that each is written once."""
+
+import functools
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from .capabilities import NEEDS
+
+_REQUIREMENT = re.compile(r"^- \*\*([A-Z]+-\d+)\*\* (.*(?:\n  .*)*)", re.MULTILINE)
+
+
+class Requirement(NamedTuple):
+    id: str
+    text: str
+    document: str  # the spec's file name
+    capability: str | None  # None for the rules of the harness itself, which its tests pin
+
+
+@functools.cache
+def requirements() -> dict[str, Requirement]:
+    found = {}
+    for path in sorted(Path(__file__).parent.glob("*.md")):
+        for id, text in _REQUIREMENT.findall(path.read_text(encoding="utf-8")):
+            capability = "clock" if id.startswith("CLOCK-") else path.stem if path.stem in NEEDS else None
+            found[id] = Requirement(id, " ".join(text.split()), path.name, capability)
+    return found

@@ -1,0 +1,7 @@
+from hypothesis import HealthCheck, settings
+
+# No deadlines: a test's outcome must not depend on how busy the machine is.
+_steady = {"deadline": None, "database": None, "suppress_health_check": [HealthCheck.too_slow]}
+settings.register_profile("quick", max_examples=100, derandomize=True, **_steady)
+settings.register_profile("deep", max_examples=5000, **_steady)
+settings.load_profile("quick")
