@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
-VIRTUAL_EPOCH = 1_893_456_000  # 2030-01-01T00:00:00Z
+from mediaconform.specs.capabilities import VIRTUAL_EPOCH
 
 
 class Clock(Protocol):

@@ -1,22 +1,29 @@
 """The whole engine: the core inside all its layers."""
 
+import asyncio
 import os
-from collections.abc import Sequence
-from typing import Unpack
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
 
 from mediaconform import styles as bundled
 from mediaconform.specs.documents import DocumentError, read_document
 
 from .core.errors import MediaError
 from .core.host import Host, Options
-from .core.media import Media
+from .core.results import Result
 from .core.values import JsonObject
+from .download.call import DownloadingCall
+from .recovery.media import RecoveringMedia
 
 StyleSource = JsonObject | str | os.PathLike[str]
 
 
-class Engine(Media):
-    pass
+class Engine(RecoveringMedia):
+    call_type = DownloadingCall
+
+    def generate_blocking(self, verb: str, args: Mapping[str, Any], **options: Unpack[Options]) -> Result:
+        """`generate`, for a program without an event loop."""
+        return asyncio.run(self.generate(verb, args, **options))
 
 
 def load_style(source: StyleSource) -> JsonObject:

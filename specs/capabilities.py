@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 VERSION = "0.1.0"
 PROTOCOL_VERSION = 1
+VIRTUAL_EPOCH = 1_893_456_000  # time 0 under `clock`: 2030-01-01T00:00:00Z
 
 # Each capability, and those that it needs.
 NEEDS: dict[str, tuple[str, ...]] = {

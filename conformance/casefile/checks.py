@@ -23,6 +23,9 @@ _USE_PLACEHOLDER = "Start it with {server}, {cdn} or {stranger}"
 def check_style(style: Any, file: Path, location: Location, *, may_be_invalid: bool) -> None:
     if not may_be_invalid:
         schema.check("style", style, file, location)
+        for below, entry in _objects(style["verbs"], (*location, "verbs")):
+            if below[len(location) + 2 :] == ("args",) and "" in entry.values():
+                raise DocumentError(file, below, "a path is empty", "Give a path, or expect a styleError")
     base = style.get("baseUrl") if isinstance(style, dict) else None
     if not isinstance(base, str):
         return

@@ -92,6 +92,8 @@ def _case(
     needs = with_needs(entry.get("needs") or shared.get("needs", ["core"]))
     calls = []
     for below, call in _calls(entry, shared, file, location):
+        if "download" in needs:
+            call["options"] = {"allowPrivateOrigins": ["{cdn}"], **call.get("options", {})}
         checks.check_call(call, file, below, downloads="download" in needs, draft=draft)
         calls.append(call)
     checks.check_files(entry.get("files", {}), file, (*location, "files"))

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
+from mediaconform.specs.capabilities import VIRTUAL_EPOCH
+
 from ..core.values import JsonObject
 
 
@@ -20,6 +22,9 @@ class HarnessClock:
 
     def now_ms(self) -> float:
         return self._now_ms
+
+    def unix_time(self) -> float:
+        return VIRTUAL_EPOCH + self._now_ms / 1000
 
     async def sleep(self, ms: float) -> None:
         await asyncio.sleep(0)  # a cancelled call ends here, before it asks for time

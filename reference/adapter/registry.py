@@ -8,11 +8,15 @@ CAPABILITIES = [
     "core",
     "clock",
     "bytes",
+    "safety",
+    "recovery",
+    "download",
 ]
 
 # A module is imported only when no earlier one has the op, to keep start-up short.
 _OP_MODULES = [
     "core_ops",
+    "recovery_ops",
     "binary_ops",
 ]
 

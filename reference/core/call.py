@@ -6,20 +6,22 @@ covers the start and every poll. Each step is a method, so that a layer can exte
 
 import json
 import re
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Container, Mapping
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
 
 from . import paths, values
-from .errors import HttpStatusError, MediaError, NotJsonError
+from .errors import EnvelopeError, HttpStatusError, MediaError, NotJsonError
 from .host import Host, Options
 from .http import Origin, Request, Session, origin_of
-from .results import Result, files_in
+from .results import MediaFile, Result, files_in
 from .values import JsonObject
+from .verbs import VERBS
 
+T = TypeVar("T")
 DEFAULT_INTERVAL_MS = 5_000
 DEFAULT_TIMEOUT_MS = 600_000
 MAX_QUOTED = 1_000
@@ -51,8 +53,8 @@ class Call:
 
     @classmethod
     def check_style(cls, style: JsonObject) -> None:
-        for entry in style["verbs"].values():
-            for name, path in entry["args"].items():
+        for verb in VERBS:
+            for name, path in style["verbs"].get(verb, {}).get("args", {}).items():
                 if not path:
                     raise MediaError("invalid_style", f'style: empty path for argument "{name}"')
 
@@ -61,10 +63,13 @@ class Call:
         return list(entry["args"])
 
     async def run(self) -> Result:
+        return await self.perform(self.produce)
+
+    async def perform(self, work: Callable[[], Awaitable[T]]) -> T:
         self.check()
         async with self.host.transport() as transport:
             self.session = Session(transport, self.verb)
-            return await self.produce()
+            return await work()
 
     def check(self) -> None:
         accepted = self.accepted_arguments(self.entry)
@@ -88,13 +93,16 @@ class Call:
             raise MediaError("timeout", f"{subject} timed out after {self.timeout_ms}ms") from None
 
     async def last_reply(self) -> Any:
-        reply = await self.exchange(self.start_request())
+        reply = await self.start()
         if self.entry["mode"] == "sync":
             return reply
         self.adopt_job(reply)
         return await self.poll_until_done()
 
     # The job
+
+    async def start(self) -> Any:
+        return await self.exchange(self.start_request())
 
     def adopt_job(self, reply: Any) -> None:
         value = paths.read(reply, self.entry["idPath"])
@@ -153,7 +161,7 @@ class Call:
     def request(self, method: str, url: str, body: bytes | None = None) -> Request:
         return Request(method.upper(), url, self.headers, self.trusted_origins(), body)
 
-    def trusted_origins(self) -> set[Origin]:
+    def trusted_origins(self) -> Container[Origin]:
         return {origin_of(self.style["baseUrl"])}
 
     # Replies
@@ -161,22 +169,22 @@ class Call:
     async def exchange(self, request: Request) -> Any:
         """Send a request, and return the JSON of a reply that passes the three checks."""
         async with self.session.open(request) as response:
-            await self.check_status(response)
-            reply = self.parse(await self.read_body(response))
+            if not response.is_success:
+                raise await self.http_error(response)
+            reply = self.parse((await self.read_body(response)).decode("utf-8-sig", "replace"))
         self.check_envelope(reply)
         return reply
 
     async def read_body(self, response: httpx.Response) -> bytes | bytearray:
         return await response.aread()
 
-    async def check_status(self, response: httpx.Response) -> None:
-        if not response.is_success:
-            body = (await self.read_body(response)).decode(errors="replace")
-            raise HttpStatusError(response.status_code, response.headers, self.quoted(body))
+    async def http_error(self, response: httpx.Response) -> MediaError:
+        body = (await self.read_body(response)).decode(errors="replace")
+        return HttpStatusError(response.status_code, response.headers, self.quoted(body))
 
-    def parse(self, body: bytes | bytearray) -> Any:
+    def parse(self, text: str) -> Any:
         try:
-            return values.parse(body.decode("utf-8-sig"))
+            return values.parse(text)
         except ValueError:
             raise NotJsonError(self.verb) from None
 
@@ -187,8 +195,7 @@ class Call:
         code = paths.read(reply, envelope["codePath"])
         if code is not paths.ABSENT and not any(values.equal(code, ok) for ok in envelope["okValues"]):
             shown = self.quoted(code if isinstance(code, str) else values.canonical(code))
-            message = self.message_at(reply, envelope.get("messagePath"))
-            raise MediaError("provider_error", f"API error {shown}: {message}")
+            raise EnvelopeError(shown, self.message_at(reply, envelope.get("messagePath")))
 
     def message_at(self, reply: Any, path: str | None) -> str:
         message = paths.read(reply, path) if path else None
@@ -220,7 +227,10 @@ class Call:
         """What the tool face tells the model."""
         if "text" in result:
             return result["text"]
-        return f"{self.entry['kind']} ready: " + "\n".join(file["url"] for file in result["files"])
+        return f"{self.entry['kind']} ready: " + "\n".join(map(self.place_of, result["files"]))
+
+    def place_of(self, file: MediaFile) -> str:
+        return file["url"]
 
 
 def _positive(value: float | None, default: int) -> int:

@@ -40,6 +40,11 @@ class NotJsonError(MediaError):
         super().__init__("provider_error", f"{verb}: response is not JSON")
 
 
+class EnvelopeError(MediaError):
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__("provider_error", f"API error {code}: {message}")
+
+
 class TransportError(MediaError):
     def __init__(self, verb: str, reason: str) -> None:
         super().__init__("transport", f"{verb}: {reason}")

@@ -19,6 +19,11 @@ class Options(TypedDict, total=False):
     """Settings for one call. Given to the engine, they are the defaults for all its calls."""
 
     provider_options: JsonObject
+    # The rest are for the layers.
+    max_response_bytes: int
+    output_dir: str | os.PathLike[str]
+    max_download_bytes: int
+    allow_private_origins: list[str]
 
 
 class Progress(TypedDict):
@@ -30,6 +35,8 @@ class Progress(TypedDict):
 class Clock(Protocol):
     def now_ms(self) -> float: ...
 
+    def unix_time(self) -> float: ...
+
     async def sleep(self, ms: float) -> None: ...
 
     def deadline(self, at_ms: float) -> AbstractAsyncContextManager[object]:
@@ -39,6 +46,9 @@ class Clock(Protocol):
 class RealClock:
     def now_ms(self) -> float:
         return time.monotonic() * 1000
+
+    def unix_time(self) -> float:
+        return time.time()
 
     async def sleep(self, ms: float) -> None:
         await asyncio.sleep(ms / 1000)

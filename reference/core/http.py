@@ -6,7 +6,7 @@ URL's path and query are sent as they were given.
 
 import re
 import string
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Container, Mapping
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote, urljoin
@@ -32,7 +32,7 @@ class Request:
     method: str
     url: str
     headers: Mapping[str, str] = field(repr=False)
-    trusted: Collection[Origin]  # the only origins that get `headers`
+    trusted: Container[Origin]  # the only origins that get `headers`
     body: bytes | None = field(default=None, repr=False)
     content_type: str = "application/json"
     follows_redirects: bool = True

@@ -20,7 +20,8 @@ class Media:
             self.call_type.check_style(style)
         self.host = host
         self.options = options
-        self.routes = {verb: style for style in reversed(styles) for verb in style["verbs"]}
+        self.styles = styles
+        self.routes = {verb: style for style in reversed(styles) for verb in VERBS if verb in style["verbs"]}
 
     def style_for(self, verb: str) -> JsonObject:
         if verb not in self.routes:

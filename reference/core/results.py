@@ -9,6 +9,9 @@ class MediaFile(TypedDict):
     type: str
     mimeType: str
     url: NotRequired[str]
+    path: NotRequired[str]  # this and the next two only for a file that a layer has saved
+    sizeBytes: NotRequired[int]
+    sha256: NotRequired[str]
 
 
 class Result(TypedDict):

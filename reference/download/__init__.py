@@ -1,0 +1,1 @@
+"""The `download` capability (specs/download.md)."""

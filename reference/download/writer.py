@@ -1,0 +1,83 @@
+"""The one file writer. A file has its name only when it is whole, and takes the place of no other."""
+
+import asyncio
+import hashlib
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from ..binary import SNIFF_BYTES
+from ..core.errors import MediaError
+
+MAX_SUFFIX = 99
+
+
+@contextmanager
+def pending_file(folder: Path) -> Iterator["PendingFile"]:
+    """A temporary file in the folder, which is made if need be. Any fault of the disk is `save_failed`."""
+    path = folder / f".{secrets.token_hex(8)}.part"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            yield PendingFile(path, file)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise MediaError("save_failed", f"cannot write in {folder}: {reason}") from None
+    finally:
+        with suppress(OSError, ValueError):
+            path.unlink()
+
+
+def numbered(stem: str, extension: str) -> Iterator[str]:
+    yield f"{stem}.{extension}"
+    yield from (f"{stem}-{number}.{extension}" for number in range(2, MAX_SUFFIX + 1))
+
+
+class PendingFile:
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self._path = path
+        self._file = file
+        self._digest = hashlib.sha256()
+        self.size = 0
+        self.head = b""  # enough to tell its type
+
+    @property
+    def sha256(self) -> str:
+        return self._digest.hexdigest()
+
+    def write(self, piece: bytes) -> None:
+        self._file.write(piece)
+        self._digest.update(piece)
+        self.head += piece[: SNIFF_BYTES - len(self.head)]
+        self.size += len(piece)
+
+    async def publish(self, names: Iterable[str]) -> Path:
+        """Take the first name that is free, or that already has these bytes."""
+        self._file.flush()
+        await asyncio.to_thread(
+            os.fsync, self._file.fileno()
+        )  # or a power cut could leave a name without its bytes
+        for name in names:
+            target = self._path.with_name(name)
+            if self._take(target) or self._is_same(target):
+                return target
+        raise MediaError("save_failed", f"every name for the file is taken in {self._path.parent}")
+
+    def _take(self, target: Path) -> bool:
+        try:
+            target.hardlink_to(self._path)  # unlike a rename, this fails if the name is taken
+        except OSError:
+            if os.path.lexists(target):
+                return False
+            self._path.rename(target)  # the file system has no links
+        return True
+
+    def _is_same(self, target: Path) -> bool:
+        if target.is_symlink() or not target.is_file() or target.stat().st_size != self.size:
+            return False
+        with suppress(OSError), target.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+        return False

@@ -1,0 +1,1 @@
+"""The `recovery` capability (specs/recovery.md)."""

@@ -1,0 +1,1 @@
+"""The `safety` capability (specs/safety.md)."""

@@ -1,0 +1,53 @@
+"""Reads a reply within limits. httpx's own decoding has none, and accepts a gzip stream that is cut short."""
+
+import zlib
+from collections.abc import AsyncIterable, AsyncIterator
+from typing import Any, cast
+
+import httpx
+
+from ..core.errors import MediaError, TransportError
+
+MAX_RESPONSE_BYTES = 64 * 2**20
+MAX_NESTING = 200
+_INFLATED_PIECE = 256 * 1024
+
+
+async def capped_body(response: httpx.Response, cap: int, verb: str) -> AsyncIterator[bytes]:
+    too_large = MediaError("too_large", f"{verb}: the reply is over the cap of {cap} bytes")
+    pieces = cast(AsyncIterable[bytes], response.stream)
+    if response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip"):
+        pieces = _inflated(pieces, verb)
+    elif (length := response.headers.get("Content-Length", "")).isdecimal() and int(length) > cap:
+        raise too_large
+    size = 0
+    async for piece in pieces:
+        size += len(piece)
+        if size > cap:
+            raise too_large
+        yield piece
+
+
+async def _inflated(pieces: AsyncIterable[bytes], verb: str) -> AsyncIterator[bytes]:
+    inflater = zlib.decompressobj(wbits=31)
+    try:
+        async for piece in pieces:
+            while piece:
+                if inflater.eof:  # gzip members can follow one another
+                    inflater = zlib.decompressobj(wbits=31)
+                yield inflater.decompress(piece, _INFLATED_PIECE)
+                piece = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+    except zlib.error as error:
+        raise TransportError(verb, f"the gzip stream is corrupt: {error}") from None
+    if not inflater.eof:
+        raise TransportError(verb, "the gzip stream is cut short")
+
+
+def nests_too_deeply(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return False
+        level = [item for each in containers for item in (each.values() if isinstance(each, dict) else each)]
+    return True
