@@ -1,64 +1,73 @@
 """`mediaconform run`."""
 
-import json
+import math
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
+from click.core import ParameterSource
+
+from mediaconform.specs.capabilities import NEEDS
 
 from ..errors import UsageError
-from ..reports.model import conforms
-from ..runner.launch import Launch
+from ..gate.plan import make_plan
+from ..reports import outputs, text
+from ..reports.model import passes
 from .interrupts import INTERRUPTED, run_until_interrupted
-from .session import Plan, Session
+from .session import Session
 
 
 @click.command("run")
-@click.option(
-    "--adapter", "adapters", multiple=True, metavar="CMD", help="A port's adapter. [default: the reference]"
-)
-@click.option(
-    "--cases", "paths", multiple=True, type=Path, help="A case file or folder. [default: the bundled cases]"
-)
-@click.option("-k", "patterns", multiple=True, metavar="GLOB", help="Only cases with this id or requirement.")
-@click.option(
-    "--jobs", type=click.IntRange(1, 256), help="Adapters at once. [default: by the number of cores]"
-)
-@click.option("--json", "json_file", type=Path, metavar="FILE", help="Write the report here.")
+@click.option("--adapter", multiple=True, metavar="CMD", help="A port's adapter. [default: the reference]")
+@click.option("--cases", multiple=True, type=Path, help="A case file or folder. [default: the bundled cases]")
+@click.option("-k", "select", multiple=True, metavar="GLOB", help="Only cases with this id or requirement.")
+@click.option("--slow/--no-slow", help="Also run the cases that take many real seconds.")
+@click.option("--shard", metavar="N/TOTAL", help="Run one share of the cases. `report` merges the shares.")
+@click.option("--last-failed", is_flag=True, help="Only the cases that failed when they last ran here.")
+@click.option("--fail-fast/--no-fail-fast", "-x", help="Stop at the first failure that is not a known one.")
+@click.option("--require", multiple=True, type=click.Choice(list(NEEDS)), metavar="CAPABILITY",
+              help="Fail a port that does not declare this.")  # fmt: skip
+@click.option("--baseline", type=Path, metavar="FILE", help="The known failures, with their reasons.")
+@click.option("--update-baseline", is_flag=True, help="Write the baseline: add failures, drop stale entries.")
+@click.option("--reason", metavar="TEXT", help="The reason for new entries. [default: what went wrong]")
+@outputs.options
+@click.option("--jobs", type=click.IntRange(1, 256), help="Adapters at once. [default: by the cores]")
 @click.option("--pass-env", multiple=True, metavar="NAME", help="Let the adapter see this variable.")
-@click.option("--timeout", type=click.FloatRange(0.1, 86400), default=10, show_default=True, metavar="SECONDS",
-              help="Silence after which an adapter counts as hung.")  # fmt: skip
-@click.option("--slow", is_flag=True, help="Also run the cases that take many real seconds.")
-def command(
-    adapters: tuple[str, ...],
-    paths: tuple[Path, ...],
-    patterns: tuple[str, ...],
-    jobs: int | None,
-    json_file: Path | None,
-    pass_env: tuple[str, ...],
-    timeout: float,
-    slow: bool,
-) -> None:
-    """Judge ports against the cases. --adapter, --cases, -k and --pass-env can be repeated."""
-    launches = [Launch.of(adapter, pass_env, timeout) for adapter in adapters or [None]]
-    if json_file:
-        _prepare_output(json_file)
-    session = Session(Plan(launches, paths, patterns, jobs, slow))
+@click.option("--timeout", type=click.FloatRange(0.1, 86400), metavar="SECONDS",
+              help="Silence after which an adapter counts as hung. [default: 10]")  # fmt: skip
+@click.option("--config", type=Path, metavar="FILE", help="Settings. [default: ./mediaconform.toml]")
+@click.option("--no-config", is_flag=True, help="Ignore ./mediaconform.toml.")
+def command(**options: Any) -> None:
+    """Judge ports against the cases. --adapter, --cases, -k, --require and --pass-env can be repeated."""
+    source = click.get_current_context().get_parameter_source
+    given = {name: value for name, value in options.items() if source(name) is ParameterSource.COMMANDLINE}
+    if math.isnan(given.get("timeout", 0)):
+        raise UsageError("--timeout is not a number. Give seconds, such as 30.")
+    plan = make_plan(given, outputs.FORMATS)
+    outputs.prepare(plan.outputs, inputs=[*plan.cases, *filter(None, (plan.baseline, plan.config))])
+    if plan.baseline and plan.update_baseline:
+        outputs.check_writable(plan.baseline)
+    session = Session(plan)
     interrupted = run_until_interrupted(session.run())
-    report = session.report(interrupted)
-    if json_file:
-        json_file.write_text(json.dumps(report, indent=1) + "\n")
-    session.show(report)
-    sys.exit(INTERRUPTED if interrupted else 0 if all(map(conforms, report["ports"])) else 1)
+    with _undisturbed():
+        report = session.conclude(interrupted)
+        faults = session.faults + outputs.write(plan.outputs, report)
+    click.echo("\n".join([*text.report_lines(report), *map(text.printable, session.notes)]))
+    if faults:
+        raise UsageError("\n".join(faults))
+    sys.exit(INTERRUPTED if interrupted else 0 if passes(report) else 1)
 
 
-def _prepare_output(file: Path) -> None:
-    """Find out before the run, not after it, that the report cannot be written."""
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """A CI that cancels a job signals it twice, and the second must not cut the reports short."""
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        existed = file.exists()
-        file.open("a").close()
-        if not existed:
-            file.unlink()
-    except OSError as error:
-        raise UsageError(f"{file}: cannot write it ({error.strerror}). Choose another path.") from None
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

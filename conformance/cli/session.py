@@ -3,122 +3,170 @@
 import gc
 import shlex
 import time
-from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from pathlib import Path
-
-import click
+from typing import TYPE_CHECKING
 
 from mediaconform.specs.capabilities import VERSION
+from mediaconform.specs.documents import DocumentError
 
 from ..casefile.case import Case
 from ..errors import UsageError
-from ..reports import text
-from ..reports.model import REPORT_VERSION, CaseReport, PortReport, Report
-from ..runner.launch import REFERENCE, Launch
+from ..gate import last_failures
+from ..gate.plan import Entrant, Plan
+from ..reports.model import REPORT_VERSION, CaseReport, PortReport, Report, Shards, unique_name
+from ..reports.text import printable
 from ..runner.pool import Port
 from .progress import progress_bar
 
-_EXPLAINED_FAILURES = 20
+if TYPE_CHECKING:
+    from ..gate.baseline import Baseline
 
 
 @dataclass(frozen=True)
-class Plan:
-    launches: Sequence[Launch]
-    paths: Sequence[Path] = ()
-    patterns: Sequence[str] = ()
-    jobs: int | None = None
-    slow: bool = False
+class _Assignment:
+    """A port, the cases that it is to run, and its report so far."""
+
+    entrant: Entrant
+    port: Port
+    cases: list[Case]
+    report: PortReport
 
 
 class Session:
     def __init__(self, plan: Plan) -> None:
+        self.notes: list[str] = []
+        self.faults: list[str] = []  # what went wrong after the verdicts were in, which must not lose them
         self._plan = plan
-        self._cases: list[Case] = []
-        self._ports: list[PortReport] = []
+        self._baseline: Baseline | None = None
+        self._shards: Shards | None = None
+        self._assignments: list[_Assignment] = []
+        self._stopped = False
 
     async def run(self) -> None:
         async with AsyncExitStack() as stack:
             # The adapters start first, so that they load while we do.
             ports = [
-                await stack.enter_async_context(Port(each, self._plan.jobs)) for each in self._plan.launches
+                await stack.enter_async_context(Port(entrant.launch, self._plan.jobs))
+                for entrant in self._plan.entrants
             ]
             gc.disable()  # what we load now lives to the end, so collecting would only cost time
-            self._cases = self._chosen_cases()
+            cases = self._chosen_cases()
             from ..runner import trial  # noqa: F401
 
             gc.freeze()
             gc.enable()
             for port in ports:
                 await port.greet()
-            for port in ports:
-                await self._judge(port)
+            self._assign(ports, cases)
+            for assignment in self._assignments:
+                if not self._stopped:
+                    await self._judge(assignment)
 
     def _chosen_cases(self) -> list[Case]:
         from ..casefile.loading import load_cases, select
 
-        matched = select(load_cases(self._plan.paths), self._plan.patterns)
-        chosen = [case for case in matched if self._plan.slow or not case.slow]
+        plan = self._plan
+        loaded = load_cases(plan.cases)
+        if plan.baseline:
+            from ..gate.baseline import Baseline
+
+            self._baseline = Baseline(plan.baseline, may_be_new=plan.update_baseline)
+            self._baseline.find_vanished(loaded, plan.config_cases)
+        chosen = [case for case in select(loaded, plan.select) if plan.slow or not case.slow]
         if not chosen:
             raise UsageError("only slow cases were chosen. Add --slow to run them.")
+        if plan.shard:
+            self._shards = plan.shard.label(chosen)
+            return plan.shard.take(chosen)
         return chosen
 
-    async def _judge(self, port: Port) -> None:
-        identity, started = port.identity, time.monotonic()
-        taken = [report["name"] for report in self._ports]
+    def _assign(self, ports: list[Port], cases: list[Case]) -> None:
+        recalled = last_failures.recall() if self._plan.last_failed else {}
+        failed = [
+            [case for case in cases if case.id in recalled.get(port.launch.command, ())] for port in ports
+        ]
+        narrowed = any(failed)
+        if self._plan.last_failed and not narrowed:
+            self.notes.append("No failure of these cases was remembered here, so none was left out.")
+        words = [word for pattern in self._plan.select for word in ("-k", pattern)]
+        selection = shlex.join([*words, "--last-failed"] if narrowed else words)
+        names: list[str] = []
+        for entrant, port, own in zip(self._plan.entrants, ports, failed, strict=True):
+            names.append(unique_name(port.identity.name, names))
+            if own or not narrowed:
+                report = self._blank_report(names[-1], entrant, port, selection)
+                self._assignments.append(_Assignment(entrant, port, own or cases, report))
+
+    def _blank_report(self, name: str, entrant: Entrant, port: Port, selection: str) -> PortReport:
+        declared = list(port.identity.capabilities)
         report: PortReport = {
-            "name": f"{identity.name} ({len(taken) + 1})" if identity.name in taken else identity.name,
-            "version": identity.version,
-            "capabilities": list(identity.capabilities),
+            "name": name,
+            "version": port.identity.version,
+            "capabilities": declared,
             "cases": [],
         }
-        if port.launch.argv != REFERENCE:
-            report["command"] = port.launch.command
-        self._ports.append(report)
-        with progress_bar(text.printable(report["name"]), len(self._cases)) as step:
+        if entrant.command:
+            report["command"] = entrant.command
+        if selection:
+            report["selection"] = selection
+        if self._shards:
+            report["shards"] = self._shards
+        if missing := [capability for capability in entrant.required if capability not in declared]:
+            report["missingCapabilities"] = missing
+        return report
 
-            def on_verdict(case: CaseReport) -> None:
+    async def _judge(self, assignment: _Assignment) -> None:
+        report, started = assignment.report, time.monotonic()
+        with progress_bar(printable(report["name"]), len(assignment.cases)) as step:
+
+            def on_verdict(case: CaseReport) -> bool:
                 if "failure" in case:
-                    case["rerun"] = self._rerun_command(port.launch, case["id"])
+                    case["rerun"] = self._plan.rerun_command(assignment.entrant, case["id"])
                 report["cases"].append(case)
                 report["durationMs"] = round((time.monotonic() - started) * 1000)
-                step("failure" in case)
+                is_news = "failure" in case and not self._will_be_known(report, case)
+                step(is_news)
+                self._stopped |= is_news and self._plan.fail_fast
+                return self._stopped
 
-            await port.judge(self._cases, on_verdict)
+            await assignment.port.judge(assignment.cases, on_verdict)
 
-    def _rerun_command(self, launch: Launch, case_id: str) -> str:
-        words = ["mediaconform", "run"]
-        words += ["--adapter", launch.command] if launch.argv != REFERENCE else []
-        words += [word for path in self._plan.paths for word in ("--cases", str(path))]
-        words += [word for name in launch.pass_env for word in ("--pass-env", name)]
-        words += ["--slow"] if self._plan.slow else []
-        return shlex.join([*words, "-k", case_id])
+    def _will_be_known(self, port: PortReport, case: CaseReport) -> bool:
+        if self._plan.update_baseline:
+            return case["verdict"] == "fail"
+        return self._baseline is not None and self._baseline.excuses(port, case)
 
-    def report(self, interrupted: bool) -> Report:
-        """In the order of the cases, whichever finished first."""
-        order = {case.id: index for index, case in enumerate(self._cases)}
-        for port in self._ports:
-            port["cases"].sort(key=lambda case: order[case["id"]])
+    def conclude(self, interrupted: bool) -> Report:
+        """Hold the verdicts against the baseline, and remember the failures."""
+        for each in self._assignments:
+            order = {case.id: index for index, case in enumerate(each.cases)}
+            each.report["cases"].sort(key=lambda case: order[case["id"]])
+            if unfinished := len(each.cases) - len(each.report["cases"]):
+                each.report["unfinished"] = unfinished
+        ports = [each.report for each in self._assignments]
+        if self._baseline:
+            self._hold_against(self._baseline, ports, interrupted)
+        last_failures.remember({each.port.launch.command: each.report for each in self._assignments})
         return {
             "reportVersion": REPORT_VERSION,
             "harnessVersion": VERSION,
             "interrupted": interrupted,
-            "ports": self._ports,
+            "ports": ports,
         }
 
-    def show(self, report: Report) -> None:
-        for port in report["ports"]:
-            failed = [case for case in port["cases"] if case["verdict"] in ("fail", "error")]
-            for case in failed[:_EXPLAINED_FAILURES]:
-                click.echo("\n".join(text.failure_lines(case, port["name"])))
-            for case in failed[_EXPLAINED_FAILURES:]:
-                problem = case["failure"]["problems"][0]
-                line = f"{case['verdict'].upper()} {case['id']}: {problem['where']} {problem['message']}"
-                click.echo(text.printable(line))
-            if len(failed) > _EXPLAINED_FAILURES:
-                click.echo("Choose any of these with -k to see it in full.\n")
-        for port in report["ports"]:
-            click.echo(text.summary_line(port))
-        if report.get("interrupted"):
-            click.echo("Interrupted: the cases that had not finished have no verdict.")
+    def _hold_against(self, baseline: "Baseline", ports: list[PortReport], interrupted: bool) -> None:
+        if self._plan.update_baseline and interrupted:
+            self.notes.append(f"Baseline {baseline.file}: left as it was, since the run was interrupted.")
+        elif self._plan.update_baseline:
+            try:
+                self.notes.append(baseline.update(ports, self._plan.cases, self._plan.reason))
+            except (UsageError, DocumentError) as error:
+                self.faults.append(str(error))
+                return
+        for port in ports:
+            baseline.apply(port)
+        if ports and (others := baseline.other_ports(ports)):
+            self.notes.append(
+                f"Baseline {baseline.file}: not checked for {', '.join(others)}, not in this run."
+            )

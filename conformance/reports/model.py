@@ -1,7 +1,11 @@
-"""The report, as specs/schemas/report.schema.json has it."""
+"""The report, as specs/schemas/report.schema.json has it, and what it means for the gate."""
 
-from collections import Counter
-from typing import Any, Literal, NotRequired, TypedDict
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any, Literal, NotRequired, TypedDict, get_args
+
+from mediaconform.specs.capabilities import NEEDS
 
 from ..judge.matching import Problem
 
@@ -9,6 +13,16 @@ REPORT_VERSION = 1
 
 Verdict = Literal["pass", "fail", "known-failure", "unsupported", "error"]
 VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "error", "known-failure", "unsupported")
+FAILING: tuple[Verdict, ...] = ("fail", "error")
+
+ChangeKind = Literal["newly failing", "no longer judged", "fixed", "changed", "new"]
+CHANGE_KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
+
+_STALE = {
+    "passes": "passes now",
+    "unsupported": "needs a capability that the port does not declare",
+    "no-such-case": "matches no case",
+}
 
 
 class Observation(TypedDict):
@@ -32,7 +46,21 @@ class CaseReport(TypedDict):
     durationMs: NotRequired[float]
     note: NotRequired[str]
     rerun: NotRequired[str]
+    reason: NotRequired[str]  # from the baseline
     failure: NotRequired[Observation]
+
+
+class StaleEntry(TypedDict):
+    id: str
+    reason: str
+    why: Literal["passes", "unsupported", "no-such-case"]
+
+
+class Shards(TypedDict):
+    numbers: list[int]
+    count: int
+    digest: str
+    merged: NotRequired[bool]
 
 
 class PortReport(TypedDict):
@@ -42,6 +70,19 @@ class PortReport(TypedDict):
     capabilities: list[str]
     durationMs: NotRequired[float]
     cases: list[CaseReport]
+    selection: NotRequired[str]
+    shards: NotRequired[Shards]
+    unfinished: NotRequired[int]
+    missingCapabilities: NotRequired[list[str]]
+    stale: NotRequired[list[StaleEntry]]
+
+
+class Change(TypedDict):
+    kind: ChangeKind
+    port: str
+    id: str
+    before: Verdict | None
+    after: Verdict | None
 
 
 class Report(TypedDict):
@@ -49,13 +90,91 @@ class Report(TypedDict):
     harnessVersion: NotRequired[str]
     interrupted: NotRequired[bool]
     ports: list[PortReport]
+    changes: NotRequired[list[Change]]
 
 
 def tally(port: PortReport) -> Counter[Verdict]:
     return Counter(case["verdict"] for case in port["cases"])
 
 
+def failures(port: PortReport) -> list[CaseReport]:
+    return [case for case in port["cases"] if case["verdict"] in FAILING]
+
+
+def objections(port: PortReport) -> list[str]:
+    """All that fails the gate besides the verdicts. Every format shows these same sentences."""
+    found = []
+    if missing := port.get("missingCapabilities"):
+        found.append(f"Required, but not declared: {', '.join(missing)}.")
+    if absent := _missing_shards(port):
+        numbers = ", ".join(f"{number}/{port['shards']['count']}" for number in absent)
+        found.append(f"Incomplete: there is no report of shard {numbers}.")
+    if unfinished := port.get("unfinished"):
+        found.append(f"Incomplete: the run stopped with {unfinished} of its cases not judged.")
+    elif all(case["verdict"] == "unsupported" for case in port["cases"]):
+        found.append("No case was judged, so it does not conform.")
+    for entry in port.get("stale", ()):
+        why = _STALE[entry["why"]]
+        found.append(f"Stale baseline entry: {entry['id']} {why}. Remove it, or use --update-baseline.")
+    return found
+
+
+def _missing_shards(port: PortReport) -> list[int]:
+    """One shard's run answers only for itself. A merge answers for them all."""
+    shards = port.get("shards")
+    if not shards or not shards.get("merged"):
+        return []
+    return sorted(set(range(1, int(shards["count"]) + 1)) - set(shards["numbers"]))
+
+
+def run_objections(report: Report) -> list[str]:
+    if report.get("interrupted"):
+        return ["Interrupted: the cases that had not finished have no verdict."]
+    return [] if report["ports"] else ["No port was judged."]
+
+
 def conforms(port: PortReport) -> bool:
-    """A port that was judged on nothing does not conform."""
-    counts = tally(port)
-    return counts["pass"] + counts["known-failure"] > 0 and counts["fail"] + counts["error"] == 0
+    return not failures(port) and not objections(port)
+
+
+def passes(report: Report) -> bool:
+    return not run_objections(report) and all(map(conforms, report["ports"]))
+
+
+def headline(report: Report) -> str:
+    total, bad = len(report["ports"]), sum(not conforms(port) for port in report["ports"])
+    if run_objections(report):
+        return "The run is incomplete"
+    if bad:
+        subject = "The port" if total == 1 else f"{bad} of {total} ports"
+        return f"{subject} {'fails' if bad == 1 else 'fail'} the gate"
+    subject = "The port passes" if total == 1 else f"All {total} ports pass"
+    return f"{subject} the gate" + (", on a part of the cases" if any(map(scope, report["ports"])) else "")
+
+
+def scope(port: PortReport) -> str:
+    """How the cases were narrowed, if they were."""
+    parts = [port.get("selection", "")]
+    if (shards := port.get("shards")) and len(shards["numbers"]) < shards["count"]:
+        parts.append(f"shard {', '.join(map(str, shards['numbers']))} of {shards['count']}")
+    return ", ".join(filter(None, parts))
+
+
+def capability_of(case: CaseReport) -> str:
+    """The one that a case is about: its folder's, or else the last that it needs."""
+    folder = case["id"].partition("/")[0]
+    return folder if folder in case["needs"] else (case["needs"] or ["core"])[-1]
+
+
+def by_capability(ports: Sequence[PortReport]) -> dict[str, list[Counter[Verdict]]]:
+    """For each capability that has cases, each port's tally."""
+    table: defaultdict[str, list[Counter[Verdict]]] = defaultdict(lambda: [Counter() for _ in ports])
+    for index, port in enumerate(ports):
+        for case in port["cases"]:
+            table[capability_of(case)][index][case["verdict"]] += 1
+    return {name: table[name] for name in dict.fromkeys([*NEEDS, *table]) if name in table}
+
+
+def unique_name(name: str, taken: Collection[str]) -> str:
+    candidates = (f"{name} ({number})" if number > 1 else name for number in itertools.count(1))
+    return next(candidate for candidate in candidates if candidate not in taken)

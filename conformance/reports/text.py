@@ -3,14 +3,27 @@
 import json
 import re
 import textwrap
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from click import style
+from click import style, unstyle
 
 from mediaconform.specs.requirements import requirements
 
-from .model import VERDICTS, CaseReport, Observation, PortReport, conforms, tally
+from .model import (
+    VERDICTS,
+    CaseReport,
+    Change,
+    Observation,
+    PortReport,
+    Report,
+    failures,
+    objections,
+    run_objections,
+    scope,
+    tally,
+)
 
 _COLOURS = {
     "pass": "green",
@@ -19,33 +32,65 @@ _COLOURS = {
     "known-failure": "yellow",
     "unsupported": None,
 }
-_WORDS = {
+WORDS = {
     "pass": "passed",
     "fail": "failed",
     "error": "in error",
     "known-failure": "known to fail",
     "unsupported": "unsupported",
 }
-_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+# GitHub obeys "::" at the start of a line of its log, and "##[" anywhere in one, as Azure does "##vso[".
+_CI_COMMAND = re.compile(r"^(\s*):(?=:)|#(?=#(?:vso)?\[)")
+_EXPLAINED_FAILURES = 20
 _ROUTINE_HEADERS = {"host", "accept-language", "connection", "content-length", "sec-fetch-mode"}
 _SHOWN_LOG_LINES = 30
 _SHOWN_EXCHANGES = 12
 
 
-def printable(text: str) -> str:
-    """Text from a port stays text: it cannot move the cursor, or start a line of its own."""
+def visible(text: str) -> str:
+    """One line that XML and UTF-8 can hold, with what cannot be seen spelt out."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def printable(text: str) -> str:
+    """Text from a port stays text: it cannot move the cursor, start a line of its own, or command a CI."""
+    return _CI_COMMAND.sub(lambda found: f"{found[1] or ''}\\x{ord(found[0][-1]):x}", visible(text))
+
+
+def first_problem(case: CaseReport) -> str:
+    """A failure in one line, led by the rule that it breaks."""
+    if "failure" not in case or not case["failure"]["problems"]:
+        return "no detail was recorded"
+    problem = case["failure"]["problems"][0]
+    rule = problem.get("requirement") or next(iter(case["requirements"]), "")
+    return f"{rule}{': ' if rule else ''}{problem['where']} {problem['message']}"
+
+
+def rules_of(case: CaseReport) -> list[str]:
+    """Those that every case checks come first, if it broke any."""
+    problems = case["failure"]["problems"] if "failure" in case else []
+    always = [problem["requirement"] for problem in problems if "requirement" in problem]
+    return list(dict.fromkeys([*always, *case["requirements"]]))
+
+
+def plain_failure(case: CaseReport, port_name: str) -> str:
+    return unstyle("\n".join(failure_lines(case, port_name))).rstrip()
 
 
 def failure_lines(case: CaseReport, port_name: str) -> Iterator[str]:
     """All that a person needs to fix one failure."""
-    failure = case["failure"]
     label = style(case["verdict"].upper(), fg=_COLOURS[case["verdict"]], bold=True)
+    if "failure" not in case:  # another tool's report may have verdicts alone
+        yield f"{label} " + printable(f"{case['id']} ({port_name})")
+        return
+    failure = case["failure"]
     call = f", call {failure['call'] + 1}" if failure["call"] else ""
     context = printable(f"({port_name}, {failure['face']} face{call})")
     yield f"{label} {style(printable(case['id']), bold=True)} {context}"
-    always = [problem["requirement"] for problem in failure["problems"] if "requirement" in problem]
-    for id in dict.fromkeys([*always, *case["requirements"]]):
+    for id in rules_of(case):
         known = requirements().get(id)
         yield from _wrapped(f"{id} ({known.document}): {known.text}" if known else id)
     if "note" in case:
@@ -68,7 +113,7 @@ def observation_lines(observation: Observation) -> Iterator[str]:
         if shown := {key: value for key, value in (values or {}).items() if value not in ({}, [])}:
             yield style(f"  {title}", bold=True)
             for key, value in shown.items():
-                yield f"    {printable(key)}: {_clipped(json.dumps(value, ensure_ascii=False), 1200)}"
+                yield "    " + clipped(f"{key}: {json.dumps(value, ensure_ascii=False)}", 1200)
     trace = observation["trace"]
     yield style("  Wire", bold=True) + ("" if trace else "   nothing was sent")
     for exchange in trace[:_SHOWN_EXCHANGES]:
@@ -77,12 +122,12 @@ def observation_lines(observation: Observation) -> Iterator[str]:
         yield "    … and more"
     if log := observation["stderr"].rstrip():
         yield style("  Stderr", bold=True)
-        yield from (f"    | {_clipped(line)}" for line in log.split("\n")[-_SHOWN_LOG_LINES:])
+        yield from (f"    | {clipped(line)}" for line in log.split("\n")[-_SHOWN_LOG_LINES:])
 
 
 def _exchange_lines(exchange: dict[str, Any]) -> Iterator[str]:
     margin = " " * 16
-    line = _clipped(f"{exchange['method']} {{{exchange['origin']}}}{exchange['path']}")
+    line = clipped(f"{exchange['method']} {{{exchange['origin']}}}{exchange['path']}")
     yield f"  {exchange['atMs']:>8.0f} ms > {line}" + (
         " (a library's resend)" if "resend" in exchange else ""
     )
@@ -90,10 +135,10 @@ def _exchange_lines(exchange: dict[str, Any]) -> Iterator[str]:
         f"{name}: {value}" for name, value in exchange["headers"] if name.lower() not in _ROUTINE_HEADERS
     ]
     yield from (
-        margin + style(_clipped(text), dim=True) for text in ("; ".join(headers), exchange["body"]) if text
+        margin + style(clipped(text), dim=True) for text in ("; ".join(headers), exchange["body"]) if text
     )
     reply_headers = "".join(f" [{name}: {value}]" for name, value in exchange.get("replyHeaders", ()))
-    yield f"{margin[2:]}< " + _clipped(
+    yield f"{margin[2:]}< " + clipped(
         f"{exchange['reply']}{reply_headers} {exchange.get('replyBody', '')}".rstrip()
     )
 
@@ -101,20 +146,50 @@ def _exchange_lines(exchange: dict[str, Any]) -> Iterator[str]:
 def summary_line(port: PortReport) -> str:
     counts = tally(port)
     parts = [
-        style(f"{counts[verdict]} {_WORDS[verdict]}", fg=_COLOURS[verdict] if counts[verdict] else None)
+        style(f"{counts[verdict]} {WORDS[verdict]}", fg=_COLOURS[verdict] if counts[verdict] else None)
         for verdict in VERDICTS
         if counts[verdict] or verdict in ("pass", "fail")
     ]
     name = style(printable(f"{port['name']} {port.get('version', '')}".strip()), bold=True)
     took = f" in {port['durationMs'] / 1000:.1f} s" if "durationMs" in port else ""
-    judged_nothing = not conforms(port) and not counts["fail"] + counts["error"]
-    remark = ". No case was judged, so it does not conform" if judged_nothing else ""
-    return f"{name} ({printable(', '.join(port['capabilities']))}): {', '.join(parts)}{took}{remark}"
+    part = f" [{printable(scope(port))}]" if scope(port) else ""
+    return f"{name} ({printable(', '.join(port['capabilities']))}): {', '.join(parts)}{took}{part}"
+
+
+def change_counts(changes: Sequence[Change]) -> str:
+    counts = Counter(change["kind"] for change in changes)
+    listed = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+    return f"Since the earlier run: {listed or 'no verdict has changed'}."
+
+
+def report_lines(report: Report) -> Iterator[str]:
+    """The verdict comes last, where a terminal leaves it in view."""
+    for port in report["ports"]:
+        failed = failures(port)
+        for case in failed[:_EXPLAINED_FAILURES]:
+            yield from failure_lines(case, port["name"])
+        for case in failed[_EXPLAINED_FAILURES:]:
+            yield printable(f"{case['verdict'].upper()} {case['id']}: {first_problem(case)}")
+        if len(failed) > _EXPLAINED_FAILURES:
+            yield "Choose any of these with -k to see it in full.\n"
+    if "changes" in report:
+        for change in report["changes"]:
+            yield printable(f"{change['kind']}: {change['id']} ({change['port']}, {change_move(change)})")
+        yield change_counts(report["changes"]) + "\n"
+    for port in report["ports"]:
+        yield summary_line(port)
+        yield from ("  " + style(printable(sentence), fg="red") for sentence in objections(port))
+    yield from run_objections(report)
+
+
+def change_move(change: Change) -> str:
+    return f"{change['before'] or 'not run'} → {change['after'] or 'not run'}"
 
 
 def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(printable(text), 110, initial_indent="  ", subsequent_indent="    ")
+    lines = textwrap.wrap(visible(text), 110, initial_indent="  ", subsequent_indent="    ")
+    return [printable(line) for line in lines]
 
 
-def _clipped(text: str, limit: int = 400) -> str:
+def clipped(text: str, limit: int = 400) -> str:
     return printable(text if len(text) <= limit else text[:limit] + "…")

@@ -1,0 +1,57 @@
+"""`mediaconform report`."""
+
+import os
+import sys
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import click
+
+from ..errors import UsageError
+from ..reports import outputs, text
+from ..reports.changes import compare
+from ..reports.merging import merge
+from ..reports.model import Report, passes
+from ..reports.stored import read_report
+
+
+@click.command("report")
+@click.argument("reports", nargs=-1, required=True, type=Path)
+@click.option("--since", multiple=True, type=Path, metavar="REPORT", help="Show what changed since this run.")
+@outputs.options
+def command(reports: tuple[Path, ...], since: tuple[Path, ...], **formats: Path | None) -> None:
+    """Merge the JSON reports of shards and ports, convert them, and compare them with an earlier run.
+
+    A folder stands for every .json file below it. The exit status is that of one run of it all: 1 also when a
+    shard is missing.
+    """
+    files = {name: formats[name] for name in outputs.FORMATS}
+    wanted = {name: file for name, file in files.items() if file}
+    written = {os.path.realpath(file) for file in wanted.values()}
+    new, old = _files(reports, written), _files(since, written)
+    outputs.prepare(wanted, inputs=[*new, *old])
+    report = _merged(new)
+    if old:
+        report["changes"] = compare(_merged(old), report)
+    faults = outputs.write(wanted, report)
+    click.echo("\n".join(text.report_lines(report)))
+    if faults:
+        raise UsageError("\n".join(faults))
+    sys.exit(0 if passes(report) else 1)
+
+
+def _files(paths: Iterable[Path], written: Collection[str]) -> list[Path]:
+    """What this command wrote into a folder last time is not one of that folder's reports."""
+    files = []
+    for path in paths:
+        found = [path]
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
+            found = [file for file in sorted(path.rglob("*.json")) if os.path.realpath(file) not in written]
+        if not found:
+            raise UsageError(f"{path}: this folder has no .json report. Write one with `run --json FILE`.")
+        files += found
+    return files
+
+
+def _merged(files: Iterable[Path]) -> Report:
+    return merge({file: read_report(file) for file in files})

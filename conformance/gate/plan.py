@@ -1,0 +1,131 @@
+"""What a run is to do, settled from its command line and its config file."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mediaconform.specs.capabilities import with_needs
+
+from ..errors import UsageError
+from ..runner.launch import REFERENCE, Launch
+from .shards import Shard
+
+DEFAULT_CONFIG = Path("mediaconform.toml")
+
+_IN_FOLDER = ("sh", "-c", 'cd "$0" && exec "$@"')
+
+
+class _LaunchInFolder(Launch):
+    """An adapter from a config file in another folder, where its relative paths mean what they say."""
+
+    @property
+    def command(self) -> str:
+        return shlex.join(self.argv[len(_IN_FOLDER) + 1 :])
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A port to judge, and the capabilities that it must declare."""
+
+    launch: Launch
+    required: tuple[str, ...] = ()
+
+    @property
+    def command(self) -> str | None:
+        return None if self.launch.argv == REFERENCE else self.launch.command
+
+
+@dataclass(frozen=True)
+class Plan:
+    entrants: Sequence[Entrant]
+    cases: Sequence[Path] = ()
+    select: Sequence[str] = ()
+    jobs: int | None = None
+    slow: bool = False
+    shard: Shard | None = None
+    fail_fast: bool = False
+    last_failed: bool = False
+    baseline: Path | None = None
+    update_baseline: bool = False
+    reason: str | None = None
+    outputs: Mapping[str, Path] = field(default_factory=dict)  # by format
+    config: Path | None = None
+    config_cases: Sequence[Path] = ()
+    rerun_words: Sequence[str] = ()  # the part of the command line that a rerun must repeat
+
+    def rerun_command(self, entrant: Entrant, case_id: str) -> str:
+        adapter = ["--adapter", entrant.command] if entrant.command else []
+        return shlex.join(["mediaconform", "run", *adapter, *self.rerun_words, "-k", case_id])
+
+
+def make_plan(given: Mapping[str, Any], formats: Sequence[str]) -> Plan:
+    """`given` has the options that were on the command line. Each replaces its setting in the file."""
+    config, from_file = _config(given)
+    settings = {**from_file, **given}
+    plan = Plan(
+        entrants=_entrants(settings, config),
+        cases=settings.get("cases", ()),
+        select=settings.get("select", ()),
+        jobs=int(settings["jobs"]) if "jobs" in settings else None,
+        slow=settings.get("slow", False),
+        shard=Shard.parse(given["shard"]) if "shard" in given else None,
+        fail_fast=settings.get("fail_fast", False),
+        last_failed=given.get("last_failed", False),
+        baseline=settings.get("baseline"),
+        update_baseline=given.get("update_baseline", False),
+        reason=given.get("reason"),
+        outputs={name: settings[name] for name in formats if name in settings},
+        config=config,
+        config_cases=from_file.get("cases", ()),
+        rerun_words=_rerun_words(given),
+    )
+    if plan.update_baseline and not plan.baseline:
+        raise UsageError("--update-baseline has no file to write. Add --baseline known-failures.json.")
+    if plan.reason is not None and not (plan.update_baseline and plan.reason.strip()):
+        raise UsageError("--reason is the text for new entries. Give it some, and add --update-baseline.")
+    if plan.shard and plan.last_failed:
+        raise UsageError("--shard with --last-failed would merge into a whole that has holes. Drop one.")
+    return plan
+
+
+def _config(given: Mapping[str, Any]) -> tuple[Path | None, dict[str, Any]]:
+    if "config" in given and "no_config" in given:
+        raise UsageError("--config and --no-config contradict each other. Drop one.")
+    if "no_config" in given or ("config" not in given and not os.path.lexists(DEFAULT_CONFIG)):
+        return None, {}
+    from .config import read_config
+
+    file = given.get("config", DEFAULT_CONFIG)
+    return file, read_config(file)
+
+
+def _entrants(settings: Mapping[str, Any], config: Path | None) -> list[Entrant]:
+    """An --adapter that is also in the file keeps its folder and its requirements from there."""
+
+    def entrant(command: str | None, required: Sequence[str] = (), folder: Path = Path()) -> Entrant:
+        launch = Launch.of(command, settings.get("pass_env", ()), settings.get("timeout", 10))
+        if folder != Path():
+            argv = (*_IN_FOLDER, str(folder.absolute()), *launch.argv)
+            launch = _LaunchInFolder(argv, launch.pass_env, launch.silence_seconds)
+        return Entrant(launch, with_needs([*settings.get("require", ()), *required]))
+
+    listed = [
+        entrant(port["adapter"], port.get("require", ()), config.parent)
+        for port in settings.get("port", ())
+        if config
+    ]
+    by_command = {each.command: each for each in listed}
+    named = [by_command.get(each.command, each) for each in map(entrant, settings.get("adapter", ()))]
+    return named or listed or [entrant(None)]
+
+
+def _rerun_words(given: Mapping[str, Any]) -> list[str]:
+    words = [f"--{name.replace('_', '-')}" for name in ("no_config", "slow") if given.get(name)]
+    for name in ("config", "cases", "pass_env", "timeout"):
+        value = given.get(name, ())
+        for each in value if isinstance(value, tuple) else [value]:
+            words += [f"--{name.replace('_', '-')}", str(each)]
+    return words

@@ -1,0 +1,65 @@
+"""A report as JUnit XML: a suite for each port. Whatever fails the gate is a failure here too."""
+
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from .model import CaseReport, PortReport, Report, objections, run_objections, scope
+from .text import first_problem, plain_failure, printable
+
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def render(report: Report) -> str:
+    root = Element("testsuites", name="mediaconform")
+    root.extend([_suite(port) for port in report["ports"]])
+    if sentences := run_objections(report):
+        SubElement(root, "testsuite", name="mediaconform").extend(list(_gate("mediaconform", sentences)))
+    for element in (root, *root):
+        for attribute, tag in _COUNTED.items():
+            element.set(attribute, str(sum(1 for _ in element.iter(tag))))
+    del root.attrib["skipped"]  # Jenkins's schema has it on suites only
+    indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode") + "\n"
+
+
+def _suite(port: PortReport) -> Element:
+    name = printable(port["name"])
+    suite = Element("testsuite", name=name, time=_seconds(port.get("durationMs", 0)))
+    properties = SubElement(suite, "properties")
+    facts = {
+        "version": port.get("version"),
+        "capabilities": " ".join(port["capabilities"]),
+        "scope": scope(port),
+    }
+    for key, value in facts.items():
+        if value:
+            SubElement(properties, "property", name=key, value=printable(value))
+    suite.extend([*(_case(case, port) for case in port["cases"]), *_gate(name, objections(port))])
+    return suite
+
+
+def _case(case: CaseReport, port: PortReport) -> Element:
+    group = printable(".".join([port["name"], *case["id"].split("/")[:-1]]))
+    time = _seconds(case.get("durationMs", 0))
+    element = Element("testcase", classname=group, name=printable(case["id"]), time=time)
+    if case["verdict"] == "unsupported":
+        lacking = ", ".join(name for name in case["needs"] if name not in port["capabilities"])
+        SubElement(element, "skipped", message=printable(f"unsupported: needs {lacking}"))
+    elif case["verdict"] == "known-failure":
+        SubElement(element, "skipped", message=printable(f"known failure: {case.get('reason', '')}"))
+    elif case["verdict"] != "pass":
+        tag = "failure" if case["verdict"] == "fail" else "error"
+        outcome = SubElement(element, tag, message=printable(first_problem(case)), type=case["verdict"])
+        outcome.text = plain_failure(case, port["name"])
+    return element
+
+
+def _gate(suite_name: str, sentences: list[str]) -> Iterator[Element]:
+    for sentence in map(printable, sentences):
+        element = Element("testcase", classname=f"{suite_name}.gate", name=sentence, time="0")
+        SubElement(element, "failure", message=sentence, type="gate").text = sentence
+        yield element
+
+
+def _seconds(milliseconds: float) -> str:
+    return f"{milliseconds / 1000:.3f}"
