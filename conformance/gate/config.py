@@ -1,6 +1,7 @@
 """Reads mediaconform.toml."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -19,20 +20,24 @@ def read_config(file: Path) -> dict[str, Any]:
     try:
         schema.check("config", settings, file)
     except DocumentError as error:
-        if len(error.location) == 3 and error.location[0] == "port" and _is_setting(error.location[2]):
-            next_step = "Move it above the first [[port]], since TOML puts all that follows into that table"
-            raise DocumentError(file, error.location, "this is not a port's setting", next_step) from None
-        next_step = error.next_step.replace("JSON object", "table").replace("JSON ", "TOML ")
-        next_step = "Write [[port]], with two brackets" if error.location == ("port",) else next_step
-        raise DocumentError(file, error.location, error.problem, next_step) from None
+        raise DocumentError(file, error.location, error.problem, _next_step(error)) from None
     settings.pop("version", None)
     settings |= {key: file.parent / settings[key] for key in _PATH_KEYS if key in settings}
     settings["cases"] = [file.parent / path for path in settings.get("cases", ())]
     return {key.replace("-", "_"): value for key, value in settings.items()}
 
 
-def _is_setting(key: object) -> bool:
-    return key in json.loads((schema.FOLDER / "config.schema.json").read_bytes())["properties"]
+def _next_step(error: DocumentError) -> str:
+    """In TOML's terms, with the ways in which its tables trip people up."""
+    settings = json.loads((schema.FOLDER / "config.schema.json").read_bytes())["properties"]
+    match error.location:
+        case ("adapter" | "adapters",):
+            return 'Write adapter = "COMMAND" under a line [[port]], at the end of the file'
+        case ("port",):
+            return "Write [[port]], with two brackets"
+        case ("port", _, key) if key in settings and key != "require":
+            return "Move it above the first [[port]], since TOML puts all that follows into that table"
+    return error.next_step.replace("JSON object", "table").replace("JSON ", "TOML ")
 
 
 def _parse(file: Path) -> dict[str, Any]:
@@ -41,10 +46,15 @@ def _parse(file: Path) -> dict[str, Any]:
             data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise DocumentError(file, (), "it is over 1 MiB", "Check the path")
-        return tomllib.loads(data.decode("utf-8-sig"))
+        text = data.decode("utf-8-sig")
+        return tomllib.loads(text)
     except OSError as error:
         raise DocumentError(file, (), f"cannot read it ({error.strerror})", "Check the path") from None
     except UnicodeDecodeError:
         raise DocumentError(file, (), "it is not UTF-8", "Save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
+        if twice := re.match(r"Cannot overwrite a value \(at (?:line (\d+)|end)", str(error)):
+            line = text.split("\n")[int(twice[1] or 0) - 1]  # tomllib gives the line, and not the key
+            problem = f'the key "{line.partition("=")[0].strip()}" is there twice: {error}'
+            raise DocumentError(file, (), problem, "Keep one of them") from None
         raise DocumentError(file, (), f"it is not TOML: {error}", "Mend the syntax there") from None

@@ -24,6 +24,8 @@ def recall() -> dict[str, set[str]]:
 
 def remember(ports: Mapping[str, PortReport]) -> None:
     """A failure is forgotten only when its case has run again. A read-only folder remembers nothing."""
+    if not any(map(failures, ports.values())) and not recall():
+        return
     with suppress(OSError), locked(Path()):
         before = recall()
         after = dict(before)

@@ -2,9 +2,13 @@
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+# A run holds the lock for milliseconds. After 10 s the holder is something else, such as `flock . make`.
+_TRIES = 1000
 
 
 @contextmanager
@@ -12,8 +16,15 @@ def locked(folder: Path) -> Iterator[None]:
     """The lock is on the folder itself, so there is no lock file to leave behind."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        with suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        for _ in range(_TRIES):
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                time.sleep(0.01)
+                continue
+            except OSError:
+                pass  # some network file systems have no locks
+            break
         yield
     finally:
         os.close(descriptor)

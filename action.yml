@@ -1,0 +1,101 @@
+name: mediaconform
+description: Judge a media-generation engine against the spec, and publish the reports.
+branding: {icon: check-circle, color: green}
+
+inputs:
+  adapter:
+    description: The command of a port's adapter, one a line. By default, the ports of the config file.
+  config:
+    description: The config file. By default mediaconform.toml, if it is there.
+  cases:
+    description: Case files or folders, one a line. By default, the bundled cases.
+  baseline:
+    description: The file of known failures.
+  require:
+    description: Capabilities that each port must declare, apart by spaces, commas or lines.
+  shard:
+    description: The share of the cases to run, as N/TOTAL.
+  merge:
+    description: A folder of JSON reports. With it, the action merges them and judges the whole, and runs no case.
+  working-directory:
+    description: The folder to run in. The paths of the other inputs are relative to it.
+    default: .
+  artifact:
+    description: The name of the artifact with the reports. By default mediaconform-JOB-INDEX. `none` uploads nothing.
+  python-version:
+    description: The Python for the harness alone. The job's own PATH is left as it is.
+    default: "3.11"
+
+outputs:
+  reports:
+    description: The folder with report.json, junit.xml, summary.md and report.html.
+    value: ${{ steps.judge.outputs.reports }}
+
+# Inputs reach the scripts through env only, so that no value can become code.
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: ${{ inputs.python-version }}
+        update-environment: false
+
+    - name: Install mediaconform
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/mediaconform"
+        "$RUNNER_TEMP/mediaconform/bin/python" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+
+    - id: judge
+      name: Judge
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        INPUT_ADAPTER: ${{ inputs.adapter }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_CASES: ${{ inputs.cases }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_REQUIRE: ${{ inputs.require }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_MERGE: ${{ inputs.merge }}
+      run: |
+        reports=$(mktemp -d "$RUNNER_TEMP/mediaconform-reports.XXXXXX")
+        echo "reports=$reports" >> "$GITHUB_OUTPUT"
+        args=(--json "$reports/report.json" --junit "$reports/junit.xml")
+        args+=(--markdown "$reports/summary.md" --html "$reports/report.html")
+        each_line() {
+          while read -r line; do
+            if [[ -n $line ]]; then args+=("$1=$line"); fi
+          done <<< "${2//$'\r'/}"
+        }
+        each_line --adapter "$INPUT_ADAPTER"
+        each_line --config "$INPUT_CONFIG"
+        each_line --cases "$INPUT_CASES"
+        each_line --baseline "$INPUT_BASELINE"
+        each_line --require "${INPUT_REQUIRE//[ ,]/$'\n'}"
+        each_line --shard "$INPUT_SHARD"
+
+        if [[ -n $INPUT_MERGE ]]; then
+          args=(report "${args[@]}" -- "$INPUT_MERGE")
+        elif [[ -n $INPUT_ADAPTER ]] || grep -q '^[^#]*adapter' -- "${INPUT_CONFIG:-mediaconform.toml}"; then
+          args=(run "${args[@]}")
+        else
+          # The reference would be judged in the port's place, and would always pass.
+          echo "::error::There is no port to judge. Set the input adapter, or check out a config file with a [[port]]."
+          exit 2
+        fi
+        status=0
+        "$RUNNER_TEMP/mediaconform/bin/mediaconform" "${args[@]}" || status=$?
+        if [[ -f $reports/summary.md ]]; then cat "$reports/summary.md" >> "$GITHUB_STEP_SUMMARY"; fi
+        exit "$status"
+
+    - name: Upload the reports
+      if: always() && steps.judge.outputs.reports != '' && inputs.artifact != 'none'
+      uses: actions/upload-artifact@v6
+      with:
+        name: ${{ inputs.artifact || format('mediaconform-{0}-{1}', github.job, strategy.job-index) }}
+        path: ${{ steps.judge.outputs.reports }}
+        if-no-files-found: ignore

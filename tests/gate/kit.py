@@ -1,0 +1,68 @@
+"""A team's folder, with a toy port and five quick cases, for the tests of the gate and the reports."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from harness_kit import STYLE, cli, python_command
+
+TOY = Path(__file__).with_name("toy_adapter.py")
+ADAPTER = python_command(TOY)
+BASELINE = ("--baseline", "known.json")
+UPDATE = (*BASELINE, "--update-baseline")
+
+
+class Team:
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+        self.port()
+        self.cases("a", "b", "c", "d", png={"needs": ["bytes"]})
+
+    def port(self, file="port.json", **habits):
+        (self.folder / file).write_text(json.dumps(habits))
+
+    def cases(self, *names, file="t.cases.json", **special):
+        call = {"verb": "image", "faces": ["function"], "expectRequests": [], "result": {"status": "ok"}}
+        cases = [
+            {"name": name, "requirements": ["ID-3"], "args": {"prompt": name}, **call, **extra}
+            for name, extra in ({name: {} for name in names} | special).items()
+        ]
+        (self.folder / file).write_text(json.dumps({"style": STYLE, "cases": cases}))
+
+    def cli(self, *words):
+        done = cli(*words, cwd=self.folder)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def run_words(self, *words, cases="t.cases.json", out="out.json"):
+        return ["run", "--adapter", ADAPTER, "--cases", cases, "--jobs", "1", "--json", out, *words]
+
+    def run(self, *words, **options):
+        return self.cli(*self.run_words(*words, **options))
+
+    def read(self, file):
+        return json.loads((self.folder / file).read_bytes())
+
+    def verdicts(self, file="out.json", port=0):
+        cases = self.read(file)["ports"][port]["cases"]
+        return {case["id"].removeprefix("t/"): case["verdict"] for case in cases}
+
+    def excuse(self, **reasons):
+        entries = {f"t/{name}": reason for name, reason in reasons.items()}
+        (self.folder / "known.json").write_text(json.dumps({"baselineVersion": 1, "ports": {"toy": entries}}))
+
+    def excused(self):
+        entries = self.read("known.json")["ports"].get("toy", {})
+        return {id.removeprefix("t/"): reason for id, reason in entries.items()}
+
+
+def tool(name):
+    """Its path. Without it the test is skipped, but never in CI."""
+    if path := shutil.which(name):
+        return path
+    if os.environ.get("MEDIACONFORM_REQUIRE_TOOLS") == "1":
+        pytest.fail(f"{name} is not on PATH, and MEDIACONFORM_REQUIRE_TOOLS=1")
+    return pytest.skip(f"{name} is not on PATH")

@@ -1,0 +1,122 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from gate.kit import ADAPTER, TOY, tool
+from harness_kit import ROOT, python_command
+
+ACTION = (ROOT / "action.yml").read_text()
+STEPS = ACTION.partition("  steps:\n")[2]
+SCRIPTS = [textwrap.dedent(text) for text in re.findall(r"run: \|\n((?: {8}.*\n|\n)+)", STEPS)]
+INPUTS = re.findall(r"^  ([\w-]+):$", ACTION.partition("\ninputs:")[2].partition("\noutputs:")[0], re.M)
+WORKFLOWS = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.S)
+
+
+def actionlint(folder, workflow):
+    (folder / ".git").mkdir(parents=True)
+    (folder / ".github/workflows").mkdir(parents=True)
+    (folder / ".github/workflows/example.yml").write_text(workflow.replace("OWNER/mediaconform@REF", "./"))
+    shutil.copy(ROOT / "action.yml", folder)
+    return subprocess.run([tool("actionlint")], cwd=folder, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("workflow", WORKFLOWS, ids=["plain", "sharded"])
+def test_actionlint_accepts_the_guides_workflows(tmp_path, workflow):
+    done = actionlint(tmp_path, workflow)
+
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_actionlint_really_reads_the_action(tmp_path):
+    done = actionlint(tmp_path, WORKFLOWS[1].replace("baseline:", "baselime:"))
+
+    assert 'input "baselime" is not defined in action "mediaconform"' in done.stdout
+
+
+def test_actionlint_accepts_the_actions_own_steps(tmp_path):
+    """It does not look into a composite action's steps, so they are given to it as a job."""
+    inputs = "".join(f"      {name}: {{type: string}}\n" for name in INPUTS)
+    job = "jobs:\n  steps_of_the_action:\n    runs-on: ubuntu-latest\n    steps:\n" + STEPS
+
+    done = actionlint(tmp_path, "on:\n  workflow_call:\n    inputs:\n" + inputs + job)
+
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_no_value_is_pasted_into_a_script():
+    assert len(SCRIPTS) == STEPS.count("run:") == 2
+    assert not any("${{" in script for script in SCRIPTS)
+
+
+def judge(team, **inputs):
+    """Run the action's last script as a runner would. Returns the process, and the folder of reports."""
+    temp = team.folder.parent / "runner temp"
+    if not temp.exists():
+        temp.mkdir()
+        (temp / "mediaconform").symlink_to(Path(sys.executable).parent.parent)
+    passed = re.findall(r"(INPUT_\w+): \$\{\{ inputs\.(\w+) }}", STEPS)
+    env = {variable: inputs.get(name, "") for variable, name in passed} | {"RUNNER_TEMP": str(temp)}
+    env |= {"GITHUB_OUTPUT": str(temp / "output"), "GITHUB_STEP_SUMMARY": str(temp / "summary")}
+    command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", SCRIPTS[-1]]
+    done = subprocess.run(command, cwd=team.folder, env=os.environ | env, capture_output=True, text=True)
+    return done, Path((temp / "output").read_text().splitlines()[-1].removeprefix("reports="))
+
+
+def test_a_failing_port_fails_the_step_and_still_gets_its_reports(team):
+    team.port("it's $(touch oops).json", name="second", fails=["a"])
+    adapters = f"{ADAPTER}\r\n\r\n{python_command(TOY, 'it' + chr(39) + 's $(touch oops).json')}\n"
+
+    done, reports = judge(team, adapter=adapters, cases="t.cases.json", require="core, clock")
+
+    assert done.returncode == 1
+    assert "second 1 (core): 3 passed, 1 failed" in done.stdout
+    assert "not declared: clock" in done.stdout
+    assert {file.name for file in reports.iterdir()} == {
+        "report.json",
+        "junit.xml",
+        "summary.md",
+        "report.html",
+    }
+    assert "2 of 2 ports fail the gate" in (reports.parent / "summary").read_text()
+    assert not (team.folder / "oops").exists()
+
+
+def test_the_merge_passes_only_once_it_has_every_shard(team):
+    team.port(fails=["a"])
+    team.excuse(a="known")
+    statuses = []
+    for number in 1, 2:
+        done, reports = judge(
+            team, adapter=ADAPTER, cases="t.cases.json", baseline="known.json", shard=f"{number}/2"
+        )
+        shutil.copytree(reports, team.folder / f"shards/mediaconform-shard-{number}")
+        statuses += [done.returncode, judge(team, merge="shards")[0].returncode]
+
+    assert statuses == [0, 1, 0, 0]
+
+
+def test_with_no_input_the_config_file_says_it_all(team):
+    config = f'cases = ["t.cases.json"]\n[[port]]\nadapter = {json.dumps(ADAPTER)}'
+    (team.folder / "mediaconform.toml").write_text(config)
+
+    done, _ = judge(team)
+
+    assert done.returncode == 0
+    assert "toy 1 (core): 4 passed" in done.stdout
+
+
+@pytest.mark.parametrize("config", [None, 'cases = ["t.cases.json"]'])
+def test_the_reference_is_not_judged_in_a_forgotten_ports_place(team, config):
+    if config:
+        (team.folder / "mediaconform.toml").write_text(config)
+
+    done, _ = judge(team)
+
+    assert done.returncode == 2
+    assert "no port to judge" in done.stdout + done.stderr

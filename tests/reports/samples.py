@@ -1,0 +1,81 @@
+"""Reports made by hand, for the tests of the formats."""
+
+AWKWARD = (
+    "::error::x </script><img src=x onerror=alert(1)> <!-- | a\\|b ``` ` ]]> &amp; **b** [l](x) @team {{7*7}}"
+    "\n::error::y\r##[error]z ##vso[task.x] \x1b[2J\x00\ud800\uffff\u202e"
+)
+
+
+def failure(text="wrong"):
+    def exchange(at_ms, method, path):
+        sent = {"atMs": at_ms, "origin": "server", "method": method, "path": path, "body": text}
+        return sent | {"headers": [["X-Said", text]], "reply": "200", "replyBody": text}
+
+    return {
+        "face": "function",
+        "call": 0,
+        "problems": [
+            {"where": "requests[1].path", "message": text, "expected": "/jobs/a%21/x", "actual": "/jobs/a!/x"}
+        ],
+        "sent": {"args": {"seed": 2**53 + 1}},
+        "answer": {text: text},
+        "trace": [exchange(0, "POST", "/jobs"), exchange(5000, "GET", "/jobs/a!/x")],
+        "elapsedMs": 5000,
+        "stderr": text,
+    }
+
+
+def case(id, verdict="pass", requirement="ID-3", text="wrong"):
+    needs = list(dict.fromkeys(["core", id.partition("/")[0]]))
+    made = {"id": id, "needs": needs, "requirements": [requirement], "verdict": verdict}
+    if verdict in ("fail", "error", "known-failure"):
+        made |= {"failure": failure(text), "rerun": f"mediaconform run -k {id}"}
+    return made | ({"reason": text} if verdict == "known-failure" else {})
+
+
+def port(name, *cases, **more):
+    return {"name": name, "version": "1", "capabilities": ["core"], "cases": list(cases), **more}
+
+
+def report(*ports, **more):
+    return {"reportVersion": 1, "ports": list(ports), **more}
+
+
+def two_ports():
+    good = [
+        case("core/ids/a"),
+        case("core/ids/b"),
+        case("core/ids/c", requirement="ID-1"),
+        case("clock/t/d", requirement="TIME-1"),
+    ]
+    bad = [
+        case("core/ids/a", "fail"),
+        case("core/ids/b", "known-failure", text="ticket 12"),
+        case("core/ids/c", "error", "ID-1"),
+        case("clock/t/d", "unsupported", "TIME-1"),
+    ]
+    return report(port("good", *good, capabilities=["core", "clock"]), port("bad", *bad))
+
+
+def awkward():
+    """With awkward text in every place that can hold text."""
+    cases = [case(AWKWARD, "fail", AWKWARD, AWKWARD) | {"note": "word " * 20 + AWKWARD}]
+    cases[0]["failure"]["problems"].append(dict.fromkeys(("where", "message", "expected", "actual"), AWKWARD))
+    cases.append(case("core/known", "known-failure", text=AWKWARD))
+    stale = [{"id": AWKWARD, "reason": AWKWARD, "why": "passes"}]
+    change = {"kind": "newly failing", "port": AWKWARD, "id": AWKWARD, "before": None, "after": "fail"}
+    more = {"version": AWKWARD, "selection": AWKWARD, "stale": stale, "capabilities": [AWKWARD]}
+    return report(port(AWKWARD, *cases, **more), harnessVersion=AWKWARD, changes=[change])
+
+
+def large(count):
+    """Three ports. One fails every tenth case."""
+
+    def cases(failing):
+        for index in range(count):
+            verdict = "fail" if failing and index % 10 == 0 else "pass"
+            yield case(
+                f"{('core', 'clock', 'bytes')[index % 3]}/topic/case_{index}", verdict, f"ID-{index % 50}"
+            )
+
+    return report(*(port(name, *cases(name == "go")) for name in ("reference", "js", "go")))
