@@ -1,0 +1,3 @@
+module goport
+
+go 1.21

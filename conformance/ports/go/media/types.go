@@ -1,0 +1,125 @@
+package media
+
+import (
+	"bytes"
+	"encoding/binary"
+	"regexp"
+	"slices"
+)
+
+const headBytes = 4096
+
+// typeOf is empty for unknown data (SNIFF-1 to SNIFF-8).
+func typeOf(data []byte) string {
+	head := data[:min(len(data), headBytes)]
+	switch {
+	case has(head, 0, pngSignature):
+		return "image/png"
+	case has(head, 0, "\xff\xd8\xff"):
+		return "image/jpeg"
+	case has(head, 0, "GIF87a", "GIF89a"):
+		return "image/gif"
+	case has(head, 0, "RIFF") && has(head, 8, "WEBP"):
+		return "image/webp"
+	case has(head, 0, "RIFF", "RF64") && has(head, 8, "WAVE"):
+		return "audio/wav"
+	case has(head, 0, "OggS\x00"):
+		return "audio/ogg"
+	case has(head, 0, "fLaC"):
+		return "audio/flac"
+	case isFrame(head, 0xe2, 0xe3, 0xf2, 0xf3, 0xfa, 0xfb) && head[2] < 0xf0:
+		return "audio/mpeg"
+	case isAAC(head):
+		return "audio/aac"
+	case isTag(head):
+		return typeAfterTag(data)
+	case isWebM(head):
+		return "video/webm"
+	case has(head, 4, "ftyp"):
+		return typeOfBrands(head)
+	case isSVG(head):
+		return "image/svg+xml"
+	}
+	return ""
+}
+
+func isFrame(data []byte, secondBytes ...byte) bool {
+	return len(data) >= 3 && data[0] == 0xff && slices.Contains(secondBytes, data[1])
+}
+
+func isAAC(data []byte) bool {
+	return isFrame(data, 0xf0, 0xf1, 0xf8, 0xf9) && data[2]>>2&15 <= 12
+}
+
+func isTag(data []byte) bool {
+	return len(data) >= 10 && has(data, 0, "ID3\x02", "ID3\x03", "ID3\x04") && slices.Max(data[6:10]) < 0x80
+}
+
+func typeAfterTag(data []byte) string {
+	size := 0
+	for _, digit := range data[6:10] {
+		size = size<<7 | int(digit)
+	}
+	if data[5]&0x10 != 0 {
+		size += 10
+	}
+	rest := data[min(10+size, len(data)):]
+	switch {
+	case has(rest, 0, "fLaC"):
+		return "audio/flac"
+	case isAAC(rest):
+		return "audio/aac"
+	}
+	return "audio/mpeg"
+}
+
+func isWebM(head []byte) bool {
+	if !has(head, 0, "\x1a\x45\xdf\xa3") {
+		return false
+	}
+	for at := 4; at <= 4+64; at++ {
+		for gap := 1; gap <= 8 && has(head, at, "\x42\x82"); gap++ {
+			if has(head, at+2+gap, "webm") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func typeOfBrands(head []byte) string {
+	box := head[:min(uint32(len(head)), binary.BigEndian.Uint32(head))]
+	anyOf := func(brands ...string) bool {
+		found := has(head, 8, brands...)
+		for at := 16; at < len(box) && !found; at += 4 {
+			found = has(box, at, brands...)
+		}
+		return found
+	}
+	switch {
+	case has(head, 8, "M4A ", "M4B "):
+		return "audio/mp4"
+	case has(head, 8, "qt  "):
+		return "video/quicktime"
+	case anyOf("avif", "avis"):
+		return "image/avif"
+	case anyOf("heic", "heix", "hevc", "hevx"):
+		return "image/heic"
+	case anyOf("mif1", "msf1"):
+		return ""
+	case anyOf("isom", "iso2", "iso4", "iso5", "iso6", "mp41", "mp42", "avc1", "dash", "M4V "):
+		return "video/mp4"
+	}
+	return ""
+}
+
+// These are two patterns so that a comment cannot stretch past its first "-->" to reach an <svg.
+var (
+	xmlProlog = regexp.MustCompile(`(?s)^([ \t\r\n]|<\?.*?\?>|<!--.*?-->)*`)
+	svgStart  = regexp.MustCompile(`^(<|<!DOCTYPE[ \t\r\n]+)svg[ \t\r\n>/\[]`)
+)
+
+func isSVG(head []byte) bool {
+	head = bytes.TrimPrefix(head, []byte("\xef\xbb\xbf"))
+	return svgStart.Match(head[len(xmlProlog.Find(head)):])
+}

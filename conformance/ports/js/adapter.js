@@ -1,0 +1,97 @@
+// Puts the engine behind the adapter protocol (specs/adapter-protocol.md).
+import { createHash } from "node:crypto";
+import { encodePng, insertText } from "./bytes/png.js";
+import { sniff, validate } from "./bytes/sniff.js";
+import { Engine } from "./engine/engine.js";
+import { MediaError } from "./engine/errors.js";
+import { equal, parse, stringify } from "./engine/json.js";
+import { HarnessClock } from "./harness-clock.js";
+
+const HELLO = {
+  type: "hello",
+  protocol: 1,
+  name: "js",
+  version: "0.1.0",
+  capabilities: ["core", "clock", "bytes", "safety", "download"],
+};
+
+const send = (message) => process.stdout.write(`${stringify(message)}\n`);
+const decode = (base64) => Buffer.from(base64, "base64");
+const digest = (file) => ({ size: file.length, sha256: createHash("sha256").update(file).digest("hex") });
+
+let loaded;
+function engineFor(styles) {
+  if (!loaded || !equal(loaded.styles, styles)) loaded = { styles, engine: new Engine(styles) };
+  return loaded.engine;
+}
+
+function perform(run, options) {
+  switch (run.op) {
+    case "generate":
+      return engineFor(run.styles).generate(run.verb, run.args, options);
+    case "tool":
+      return engineFor(run.styles).callTool(run.tool, run.args, options);
+    case "tools":
+      return engineFor(run.styles).tools();
+    case "sniff":
+      return sniff(decode(run.data));
+    case "validate":
+      return validate(decode(run.data), run.bounds);
+    case "encodePng":
+      return digest(encodePng(run.width, run.height, decode(run.pixels), run.alpha));
+    case "insertText":
+      return digest(insertText(decode(run.data), run.keyword, run.text));
+    default:
+      throw new MediaError("invalid_argument", `unknown op "${run.op}"`);
+  }
+}
+
+function describe(error) {
+  if (error.name === "AbortError") return { code: "cancelled", message: error.message };
+  if (error instanceof MediaError) return { ...error, message: error.message };
+  console.error(error);
+  return { message: String(error) };
+}
+
+let running;
+async function answer(run) {
+  const { id } = run;
+  const { cancelAfterProgress, ...options } = run.options;
+  const canceller = new AbortController();
+  const clock = new HarnessClock((message) => send({ ...message, id }));
+  const progress = [];
+  const onProgress = (update) => {
+    if (progress.push(update) === cancelAfterProgress) canceller.abort();
+  };
+  running = { id, clock, canceller };
+  try {
+    const result = await perform(run, { ...options, env: run.env, signal: canceller.signal, clock, onProgress });
+    send({ type: "result", id, result, progress });
+  } catch (error) {
+    send({ type: "result", id, error: describe(error), progress });
+  }
+  running = undefined;
+}
+
+// node:readline would also end a line at "\r", which PROTO-1 does not.
+async function* lines(stream) {
+  let line = "";
+  for await (const chunk of stream.setEncoding("utf8")) {
+    const [first, ...rest] = chunk.split("\n");
+    line += first;
+    for (const next of rest) {
+      yield line;
+      line = next;
+    }
+  }
+}
+
+for await (const line of lines(process.stdin)) {
+  const message = parse(line);
+  if (message.type === "hello") send(HELLO);
+  else if (message.type === "run") answer(message); // Not awaited: `time` and `cancel` arrive while it runs.
+  else if (message.id !== running?.id) continue;
+  else if (message.type === "time") running.clock.advance(message.nowMs);
+  else if (message.type === "cancel") running.canceller.abort();
+}
+running?.canceller.abort();

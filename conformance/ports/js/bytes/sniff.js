@@ -1,0 +1,93 @@
+// What a file is, from its bytes (SNIFF, VALID).
+import { MediaError } from "../engine/errors.js";
+import { hasDimensions, readDimensions } from "./dimensions.js";
+
+export const HEAD_BYTES = 4096;
+
+export const EXTENSIONS = new Map([
+  ["image/png", "png"],
+  ["image/jpeg", "jpg"],
+  ["image/gif", "gif"],
+  ["image/webp", "webp"],
+  ["image/avif", "avif"],
+  ["image/heic", "heic"],
+  ["image/svg+xml", "svg"],
+  ["audio/wav", "wav"],
+  ["audio/ogg", "ogg"],
+  ["audio/flac", "flac"],
+  ["audio/mpeg", "mp3"],
+  ["audio/aac", "aac"],
+  ["audio/mp4", "m4a"],
+  ["video/webm", "webm"],
+  ["video/mp4", "mp4"],
+  ["video/quicktime", "mov"],
+]);
+
+// These match Latin-1 text, in which a character is a byte.
+const SIGNATURES = [
+  [/^\x89PNG\r\n\x1a\n/, "image/png"],
+  [/^\xff\xd8\xff/, "image/jpeg"],
+  [/^GIF8[79]a/, "image/gif"],
+  [/^RIFF.{4}WEBP/s, "image/webp"],
+  [/^(RIFF|RF64).{4}WAVE/s, "audio/wav"],
+  [/^OggS\0/, "audio/ogg"],
+  [/^fLaC/, "audio/flac"],
+  [/^\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\0-\xef]/, "audio/mpeg"],
+  [/^\xff[\xf0\xf1\xf8\xf9][\0-\x33\x40-\x73\x80-\xb3\xc0-\xf3]/, "audio/aac"],
+  [/^\x1a\x45\xdf\xa3.{0,64}\x42\x82.{1,8}webm/s, "video/webm"],
+];
+const ID3_TAG = /^ID3[\x02-\x04]..[\0-\x7f]{4}/s;
+const XML_PROLOG = /^(\xef\xbb\xbf)?([ \t\r\n]|<\?.*?\?>|<!--.*?-->)*/s;
+const SVG_START = /^(<|<!DOCTYPE[ \t\r\n]+)svg[ \t\r\n>/[]/;
+
+const MAJOR_BRANDS = new Map([["M4A ", "audio/mp4"], ["M4B ", "audio/mp4"], ["qt  ", "video/quicktime"]]);
+const BRANDS = [
+  [["avif", "avis"], "image/avif"],
+  [["heic", "heix", "hevc", "hevx"], "image/heic"],
+  [["mif1", "msf1"], undefined],
+  [["isom", "iso2", "iso4", "iso5", "iso6", "mp41", "mp42", "avc1", "dash", "M4V "], "video/mp4"],
+];
+
+const bySignature = (head) => SIGNATURES.find(([pattern]) => pattern.test(head))?.[1];
+
+function afterTag(data) {
+  const size = data.subarray(6, 10).reduce((sum, digit) => sum * 128 + digit, 0);
+  const end = (data[5] & 0x10 ? 20 : 10) + size;
+  const type = bySignature(data.toString("latin1", end, end + 4));
+  return type === "audio/flac" || type === "audio/aac" ? type : "audio/mpeg";
+}
+
+function byBrands(head, boxSize) {
+  const major = head.slice(8, 12);
+  const brands = [major, ...(head.slice(16, boxSize).match(/.{4}/gs) ?? [])];
+  return MAJOR_BRANDS.get(major) ?? BRANDS.find(([names]) => names.some((name) => brands.includes(name)))?.[1];
+}
+
+/** The MIME type, or `undefined` if it is unknown. */
+export function typeOf(data) {
+  const head = data.toString("latin1", 0, HEAD_BYTES);
+  const type = bySignature(head);
+  if (type) return type;
+  if (ID3_TAG.test(head)) return afterTag(data);
+  if (head.startsWith("ftyp", 4)) return byBrands(head, data.readUInt32BE(0));
+  return SVG_START.test(head.replace(XML_PROLOG, "")) ? "image/svg+xml" : undefined;
+}
+
+export function sniff(data) {
+  const mimeType = typeOf(data);
+  if (!mimeType) return { mimeType: null };
+  return { mimeType, extension: EXTENSIONS.get(mimeType), ...readDimensions(mimeType, data) };
+}
+
+export function validate(data, { types, maxBytes = Infinity, maxEdge = Infinity } = {}) {
+  if (data.length > maxBytes) throw new MediaError("too_large", `the file is larger than ${maxBytes} bytes`);
+  const invalid = (why) => new MediaError("invalid_media", why);
+  const mimeType = typeOf(data);
+  if (!mimeType) throw invalid("the file is of no known type");
+  if (types && !types.includes(mimeType)) throw invalid(`${mimeType} is not an allowed type`);
+  if (!hasDimensions(mimeType)) return { mimeType };
+  const size = readDimensions(mimeType, data);
+  if (!size) throw invalid(`the ${mimeType} header is broken`);
+  if (Math.max(size.width, size.height) > maxEdge) throw invalid(`an edge is longer than ${maxEdge} pixels`);
+  return { mimeType, ...size };
+}

@@ -1,0 +1,78 @@
+// Puts files in the output folder, whole and without overwriting (SAVE-2 to SAVE-6).
+import { createHash, randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { link, lstat, mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { HEAD_BYTES } from "../bytes/sniff.js";
+import { MediaError } from "../engine/errors.js";
+import { identify } from "./label.js";
+
+const MAX_SUFFIX = 99;
+
+async function withTemporaryFile(verb, folder, work) {
+  const path = join(folder, `.${randomUUID()}.part`);
+  try {
+    return await work(path);
+  } catch (error) {
+    if (error instanceof MediaError) throw error;
+    throw new MediaError("save_failed", `${verb}: cannot save in ${folder}: ${error.message}`);
+  } finally {
+    await rm(path).catch(() => {}); // It may never have been made.
+  }
+}
+
+export function prepareFolder(verb, folder) {
+  return withTemporaryFile(verb, folder, async (path) => {
+    await mkdir(folder, { recursive: true });
+    await writeFile(path, "", { flag: "wx" });
+  });
+}
+
+/** Gives `{mimeType, path, sizeBytes, sha256}`. */
+export function save(verb, folder, chunks, label) {
+  return withTemporaryFile(verb, folder, async (temporary) => {
+    const { head, ...content } = await spool(temporary, chunks);
+    const { mimeType, extension } = identify(verb, head, label);
+    const stem = `${verb}-${content.sha256.slice(0, 16)}`;
+    for (let number = 1; number <= MAX_SUFFIX; number++) {
+      const path = join(folder, `${stem}${number > 1 ? `-${number}` : ""}.${extension}`);
+      if ((await claim(temporary, path)) || (await holds(path, content))) return { mimeType, path, ...content };
+    }
+    throw new Error(`every name for ${stem}.${extension} is taken`);
+  });
+}
+
+async function spool(path, chunks) {
+  const hash = createHash("sha256");
+  let head = Buffer.alloc(0);
+  let sizeBytes = 0;
+  async function* measured() {
+    for await (const chunk of chunks) {
+      if (head.length < HEAD_BYTES) head = Buffer.concat([head, chunk.subarray(0, HEAD_BYTES - head.length)]);
+      sizeBytes += chunk.length;
+      hash.update(chunk);
+      yield chunk;
+    }
+  }
+  await writeFile(path, measured(), { flag: "wx" });
+  return { head, sizeBytes, sha256: hash.digest("hex") };
+}
+
+// A link, unlike a rename, fails if the name is taken.
+async function claim(temporary, path) {
+  try {
+    await link(temporary, path);
+    return true;
+  } catch (error) {
+    if (error.code === "EEXIST") return false;
+    throw error;
+  }
+}
+
+async function holds(path, { sizeBytes, sha256 }) {
+  const found = await lstat(path);
+  if (!found.isFile() || found.size !== sizeBytes) return false;
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return hash.digest("hex") === sha256;
+}

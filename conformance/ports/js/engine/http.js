@@ -1,0 +1,86 @@
+// HTTP for one call: requests, redirects and capped bodies (REQ, REDIR, CAP-1, CAP-2).
+// This is node:http because fetch rewrites URLs, has time limits of its own, and hides whether it connected.
+import http from "node:http";
+import https from "node:https";
+import { pipeline } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { createGunzip } from "node:zlib";
+import { ConnectionError, HttpError, MediaError } from "./errors.js";
+import { resolveUrl } from "./url.js";
+
+const REDIRECTS = [301, 302, 303, 307, 308];
+const MAX_REDIRECTS = 10;
+
+export class HttpClient {
+  constructor({ verb, headersFor, redactor, maxResponseBytes = 64 * 2 ** 20 }) {
+    Object.assign(this, { verb, headersFor, redactor, maxResponseBytes });
+  }
+
+  /**
+   * Follows redirects, and gives the last reply with its body unread. `guard(site)` may refuse a hop, or give the
+   * DNS lookup to use for it. `onConnect()` says that the request may have arrived.
+   */
+  async open(request) {
+    for (let hops = 0; ; hops++) {
+      const reply = await this.#send(request);
+      const { location } = reply.headers;
+      if (!REDIRECTS.includes(reply.statusCode) || !location) return { reply, redirected: hops > 0 };
+      reply.destroy();
+      if (hops === MAX_REDIRECTS) throw new MediaError("provider_error", `${this.verb}: too many redirects`);
+      // Node reads a header as Latin-1.
+      const url = resolveUrl(Buffer.from(location, "latin1").toString(), request.url);
+      if (!url) throw new MediaError("transport", `${this.verb}: redirected to something that is not an http(s) URL`);
+      const becomesGet = reply.statusCode <= 303 && request.method !== "HEAD";
+      request = { ...request, url, ...(becomesGet && { method: "GET", body: undefined }) };
+    }
+  }
+
+  #send({ url, method, body, signal, guard, onConnect = () => {} }) {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const secure = url.site.protocol === "https:";
+      // With no agent each request has a new connection, so none can fail for being stale.
+      const options = { method, path: url.target, signal, agent: false, lookup: guard?.(url.site) };
+      const request = (secure ? https : http).request(url.site.origin, options, resolve);
+      request.on("error", (error) => reject(this.#broken(error)));
+      request.on("socket", (socket) => socket.once(secure ? "secureConnect" : "connect", onConnect));
+      request.setHeader("Content-Type", "application/json");
+      for (const [name, value] of this.headersFor(url.site)) request.setHeader(name, value);
+      if (body) request.setHeader("Content-Length", body.length);
+      else request.removeHeader("Content-Type");
+      request.end(body);
+    });
+  }
+
+  /** The body, inflated, piece by piece. */
+  async *chunks(reply, maxBytes) {
+    const tooLarge = () => new MediaError("too_large", `${this.verb}: response is larger than ${maxBytes} bytes`);
+    const gzipped = reply.headers["content-encoding"]?.toLowerCase() === "gzip";
+    let size = 0;
+    try {
+      if (!gzipped && Number(reply.headers["content-length"]) > maxBytes) throw tooLarge();
+      for await (const chunk of gzipped ? pipeline(reply, createGunzip(), () => {}) : reply) {
+        size += chunk.length;
+        if (size > maxBytes) throw tooLarge();
+        yield chunk;
+      }
+    } catch (error) {
+      throw this.#broken(error);
+    } finally {
+      reply.destroy();
+    }
+  }
+
+  async text(reply) {
+    return (await buffer(this.chunks(reply, this.maxResponseBytes))).toString();
+  }
+
+  async statusError(reply) {
+    return new HttpError(reply, this.redactor.quote(await this.text(reply)));
+  }
+
+  #broken(error) {
+    if (error instanceof MediaError) return error;
+    return new ConnectionError(`${this.verb}: connection failed: ${this.redactor.quote(error.message || error.code)}`);
+  }
+}

@@ -1,0 +1,94 @@
+// JSON that keeps every digit (JSON-1 to JSON-3). A whole number past 2^53 is a BigInt, and any other a Number,
+// so each value has one form. Objects have no prototype, so `__proto__` is an ordinary key.
+
+const SPACE = /[ \t\r\n]*/y;
+const SCALAR = /true|false|null|(-?(?:0|[1-9]\d*))(?:\.(\d+))?(?:[eE]([+-]?\d+))?/y;
+
+export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+export const isWhole = (value) => typeof value === "bigint" || Number.isInteger(value);
+
+/** Throws a SyntaxError for what is not JSON, and a RangeError past `maxDepth`. */
+export function parse(text, maxDepth = Infinity) {
+  let at = 0;
+
+  function match(pattern) {
+    pattern.lastIndex = at;
+    const found = pattern.exec(text) ?? fail();
+    at = pattern.lastIndex;
+    return found;
+  }
+
+  function fail() {
+    throw new SyntaxError(`not JSON at offset ${at}`);
+  }
+
+  function take(mark) {
+    if (text[at] <= " ") match(SPACE);
+    if (text[at] !== mark) return false;
+    at += 1;
+    return true;
+  }
+
+  function restOfString() {
+    const start = at - 1;
+    while (at < text.length && text[at] !== '"') at += text[at] === "\\" ? 2 : 1;
+    return JSON.parse(text.slice(start, ++at));
+  }
+
+  function members(close, depth, readOne) {
+    if (depth >= maxDepth) throw new RangeError(`nested more than ${maxDepth} deep`);
+    if (take(close)) return;
+    do readOne();
+    while (take(","));
+    if (!take(close)) fail();
+  }
+
+  function value(depth) {
+    if (take('"')) return restOfString();
+    if (take("[")) {
+      const array = [];
+      members("]", depth, () => array.push(value(depth + 1)));
+      return array;
+    }
+    if (take("{")) {
+      const object = Object.create(null);
+      members("}", depth, () => {
+        const key = take('"') ? restOfString() : fail();
+        object[key] = take(":") ? value(depth + 1) : fail();
+      });
+      return object;
+    }
+    return scalar(...match(SCALAR));
+  }
+
+  const result = value(0);
+  match(SPACE);
+  return at === text.length ? result : fail();
+}
+
+function scalar(spelling, whole, fraction, exponent) {
+  const value = JSON.parse(spelling);
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  if (!fraction && !exponent) return BigInt(whole);
+  if (!Number.isFinite(value)) return value;
+  const digits = BigInt(whole + (fraction ?? ""));
+  const shift = BigInt(exponent ?? 0) - BigInt(fraction?.length ?? 0);
+  return shift < 0 ? digits / 10n ** -shift : digits * 10n ** shift;
+}
+
+/** Leaves out keys whose value is `undefined`, as JSON.stringify does. */
+export function stringify(value, keysOf = Object.keys) {
+  if (typeof value === "bigint") return String(value);
+  if (Array.isArray(value)) return `[${value.map((item) => stringify(item, keysOf))}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const keys = keysOf(value).filter((key) => value[key] !== undefined);
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${stringify(value[key], keysOf)}`)}}`;
+}
+
+/** RFC 8785. */
+export const canonical = (value) => stringify(value, (object) => Object.keys(object).sort());
+export const equal = (left, right) => canonical(left) === canonical(right);
+export const clone = (value) => parse(stringify(value));
+
+/** A string as it is, a number as text, and `undefined` for anything else. */
+export const asText = (value) => (["string", "number", "bigint"].includes(typeof value) ? String(value) : undefined);

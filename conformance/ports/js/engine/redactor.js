@@ -1,0 +1,40 @@
+// Makes text from a provider or a library fit to show (REDACT-1 to REDACT-4).
+
+const MAX_QUOTED = 1000;
+const URI_PAYLOAD = /(;base64,)[\w+/\\=-]+/gi;
+const LONG_RUN = /(?<![\w+/\\=-])[\w+/\\=-]{256}[\w+/\\=-]*/g;
+
+const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const looksEncoded = (run) => /[A-Z]/.test(run) && /[a-z]/.test(run) && /[0-9]/.test(run);
+
+/** A pattern for each way to write one character of a secret, which is ASCII since it went into a header. */
+function spellings(character) {
+  const digits = character.charCodeAt(0).toString(16).padStart(2, "0");
+  const hex = digits.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  const escaped = character === "/" ? "\\/" : JSON.stringify(character).slice(1, -1);
+  return `(?:%${hex}|\\\\u00${hex}|${[...new Set([escaped, character])].map(literal).join("|")})`;
+}
+
+export class Redactor {
+  #secrets;
+
+  constructor(secrets) {
+    const longestFirst = secrets.toSorted((left, right) => right.length - left.length);
+    const patterns = longestFirst.map((secret) => [...secret].map(spellings).join(""));
+    if (patterns.length > 0) this.#secrets = new RegExp(patterns.join("|"), "g");
+  }
+
+  /** Without secrets. */
+  hide(text) {
+    return this.#secrets ? text.replace(this.#secrets, "***") : text;
+  }
+
+  /** Without secrets or media, and cut to fit in a message. */
+  quote(text) {
+    const clean = this.hide(text)
+      .replace(URI_PAYLOAD, "$1[base64]")
+      .replace(LONG_RUN, (run) => (looksEncoded(run) ? "[base64]" : run));
+    const kept = [...clean.slice(0, 2 * MAX_QUOTED)].slice(0, MAX_QUOTED).join("");
+    return kept.length < clean.length ? `${kept}…` : kept;
+  }
+}

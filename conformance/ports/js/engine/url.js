@@ -1,0 +1,21 @@
+// URLs whose path and query stay byte for byte (REQ-1, FETCH-1). `new URL` would tidy them, and break a signature.
+
+/** `{site, target}`: a URL for the origin, and the request target. `undefined` unless `text` is an http(s) URL. */
+export function parseUrl(text) {
+  const [, authority, rest] = /^(https?:\/\/[^/?#\\]+)((?:[/?][^#]*)?)(?:#|$)/i.exec(text) ?? [];
+  if (!authority || !URL.canParse(authority)) return undefined;
+  const target = rest.toWellFormed().replace(/[^!-~]+/g, encodeURIComponent);
+  return { site: new URL(authority), target: target.startsWith("/") ? target : `/${target}` };
+}
+
+export function resolveUrl(location, from) {
+  if (/^[a-z][a-z0-9+.-]*:/i.test(location)) return parseUrl(location);
+  const base = from.site.origin + from.target;
+  return URL.canParse(location, base) ? parseUrl(new URL(location, base).href) : undefined;
+}
+
+/** ID-3. encodeURIComponent alone spares five characters too many. */
+export function encodeSegment(text) {
+  const escape = (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`;
+  return encodeURIComponent(text.toWellFormed()).replace(/[!'()*]/g, escape);
+}
