@@ -1,0 +1,1 @@
+"""Tools for port authors and spec authors: init, export, explain and lint."""

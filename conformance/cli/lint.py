@@ -1,0 +1,30 @@
+"""`mediaconform lint`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ..authoring.editor_schemas import write_schemas
+from ..authoring.linting import lint
+from ..reports.text import printable
+
+
+@click.command("lint")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=Path)
+@click.option("--strict", is_flag=True, help="Hold these cases to the rules for bundled ones.")
+@click.option("--write-schemas", "schema_folder", type=Path, metavar="DIR",
+              help="Copy the schemas here, for $schema in an editor.")  # fmt: skip
+def command(paths: tuple[Path, ...], strict: bool, schema_folder: Path | None) -> None:
+    """Check the styles and cases in these files and folders, or else the bundled ones.
+
+    Exit status: 0 if there is no fault, 1 if there is one, 2 if there is nothing to check.
+    """
+    if schema_folder:
+        click.echo("\n".join(write_schemas(schema_folder)))
+        if not paths:
+            return
+    findings = lint(paths, strict=strict)
+    for line in (*findings.faults, findings.summary()):
+        click.echo(printable(line))
+    sys.exit(1 if findings.faults else 0)
