@@ -1,1 +1,47 @@
-"""The pytest plugin."""
+"""The pytest plugin. Every pytest run imports this, so the harness is loaded only once it is asked for."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from mediaconform.fake_server import ThreadedFakeServer
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("mediaconform", "conformance cases as tests").addoption
+    repeated = {
+        "adapter": ("CMD", "Add a test for each case, on this adapter."),
+        "cases": ("PATH", "A case file or folder. Default: the bundled cases."),
+        "pass-env": ("NAME", "Let the adapter see this variable."),
+    }
+    add("--mediaconform", action="store_true", help="Add a test for each case, by default on the reference.")
+    for name, (metavar, text) in repeated.items():
+        add(
+            f"--mediaconform-{name}", action="append", default=[], metavar=metavar, help=f"{text} Repeatable."
+        )
+    add("--mediaconform-slow", action="store_true", help="Also add the cases that take many real seconds.")
+    add(
+        "--mediaconform-timeout",
+        type=float,
+        metavar="SECONDS",
+        help="Silence that counts as a hang. Default: 10.",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    options = config.option
+    if options.mediaconform or options.mediaconform_adapter or options.mediaconform_cases:
+        from .pytest_cases import CasesAsTests
+
+        config.pluginmanager.register(CasesAsTests(config), "mediaconform-cases")
+
+
+@pytest.fixture
+def fake_server() -> Iterator["ThreadedFakeServer"]:
+    """A fake provider on three loopback origins: `load` a script, call `origins["server"]`, read `journal`."""
+    from mediaconform.fake_server import ThreadedFakeServer
+
+    with ThreadedFakeServer() as fake:
+        yield fake
