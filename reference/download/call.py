@@ -16,6 +16,7 @@ from .guard import AddressGuard
 from .writer import PendingFile, numbered, pending_file
 
 MAX_DOWNLOAD_BYTES = 2 * 2**30
+MAX_FILES = 1_000
 _EXPIRED_STATUSES = (400, 401, 403, 404, 410)
 _HTTP = re.compile("https?://", re.IGNORECASE)
 
@@ -34,11 +35,11 @@ class DownloadingCall(RecoveringCall):
         super().check()
         allowed = [self.style["baseUrl"], *self.options.get("allow_private_origins", ())]
         self.guard = AddressGuard(self.verb, allowed)
+
+    async def produce(self) -> Result:
         if self.folder:
             with pending_file(self.folder) as probe:
                 probe.write(b"\0")  # a full disk still takes an empty file
-
-    async def produce(self) -> Result:
         result = await super().produce()
         if self.folder:
             self.timeout_ms = max(self.timeout_ms, DEFAULT_TIMEOUT_MS)
@@ -46,6 +47,9 @@ class DownloadingCall(RecoveringCall):
         return result
 
     async def save_all(self, files: list[MediaFile], folder: Path) -> list[MediaFile]:
+        if len(files) > MAX_FILES:
+            too_many = MediaError("too_large", f"{self.verb}: the result has over {MAX_FILES} files")
+            raise self._part_saved(too_many, [], files)
         saved, unsaved, errors = [], [], []
         for index in range(len(files)):
             try:
@@ -53,13 +57,17 @@ class DownloadingCall(RecoveringCall):
                     saved.append(await self._save_or_refresh(files, index, folder))
             except MediaError as error:
                 errors.append(error)
-                unsaved.append(files[index].get("url", ""))
-        if not errors:
-            return saved
+                unsaved.append(files[index])
+        if errors:
+            raise self._part_saved(errors[0], saved, unsaved)
+        return saved
+
+    def _part_saved(self, error: MediaError, saved: list[MediaFile], unsaved: list[MediaFile]) -> MediaError:
         kept = f" (saved: {', '.join(file['path'] for file in saved)})" if saved else ""
-        failure = MediaError(errors[0].code, errors[0].message + kept)
-        failure.details = {"files": saved, "unsaved": list(filter(_HTTP.match, unsaved))}
-        raise failure
+        failure = MediaError(error.code, self.safe_message(error) + kept)
+        urls = [file["url"] for file in unsaved if _HTTP.match(file.get("url", ""))]
+        failure.details = {"files": saved, "unsaved": urls}
+        return failure
 
     async def _save_or_refresh(self, files: list[MediaFile], index: int, folder: Path) -> MediaFile:
         refreshed = False

@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import socket
+from collections import Counter
 from collections.abc import Iterable
 
 import httpx
@@ -17,7 +18,7 @@ class AddressGuard:
     def __init__(self, verb: str, allowed_origins: Iterable[str]) -> None:
         self._verb = verb
         self._allowed = {origin_of(url) for url in allowed_origins}
-        self._hops = 0
+        self._failures: Counter[str] = Counter()
 
     async def __call__(self, request: httpx.Request) -> None:
         if origin_of(request.url) in self._allowed:
@@ -30,12 +31,21 @@ class AddressGuard:
         if not all(map(is_public, addresses)):
             problem = f"{self._verb}: {request.url.netloc.decode()} is a private address"
             raise MediaError("refused", f"{problem}. To fetch from it, list it in allowPrivateOrigins")
+        # The address that has failed least, and of the family that has: a host may lack IPv6, or IPv4.
+        address = min(addresses, key=lambda each: (self._failures[each], self._failures[_family(each)]))
+
+        async def note_failure(event: str, _: object) -> None:
+            if event == "connection.connect_tcp.failed":
+                self._failures.update([address, _family(address)])
+
         # Connect to what was checked, since the name could resolve differently a moment later.
-        # A retry takes the next address, and no other host may share the connection.
-        request.url = request.url.copy_with(host=addresses[self._hops % len(addresses)])
-        request.extensions = {**request.extensions, "sni_hostname": host}
-        request.headers["Connection"] = "close"
-        self._hops += 1
+        request.url = request.url.copy_with(host=address)
+        request.extensions = {**request.extensions, "sni_hostname": host, "trace": note_failure}
+        request.headers["Connection"] = "close"  # no other host may share the connection
+
+
+def _family(address: str) -> str:
+    return "IPv6" if ":" in address else "IPv4"
 
 
 async def resolve(host: str) -> list[str]:
@@ -48,8 +58,10 @@ def is_public(text: str) -> bool:
     if isinstance(address, ipaddress.IPv6Address):
         if address in _NAT64:
             return is_public(str(ipaddress.IPv4Address(address.packed[-4:])))
+        if address.is_site_local:
+            return False
         address = address.ipv4_mapped or address.sixtofour or address
-    return address.is_global and not address.is_multicast
+    return address.is_global and not (address.is_multicast or address.is_reserved)
 
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")

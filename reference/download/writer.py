@@ -57,9 +57,8 @@ class PendingFile:
     async def publish(self, names: Iterable[str]) -> Path:
         """Take the first name that is free, or that already has these bytes."""
         self._file.flush()
-        await asyncio.to_thread(
-            os.fsync, self._file.fileno()
-        )  # or a power cut could leave a name without its bytes
+        # Without this, a power cut could leave a name without its bytes.
+        await asyncio.to_thread(os.fsync, self._file.fileno())
         for name in names:
             target = self._path.with_name(name)
             if self._take(target) or self._is_same(target):

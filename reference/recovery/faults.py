@@ -22,7 +22,7 @@ def retry_after_ms(error: MediaError, unix_time: float) -> float:
         return float(wanted) * 1000
     # From the provider's own Date, since its clock and ours may differ.
     until = _unix_time(wanted)
-    return (until - (_unix_time(error.headers.get("Date", "")) or unix_time)) * 1000 if until else 0
+    return round((until - (_unix_time(error.headers.get("Date", "")) or unix_time)) * 1000) if until else 0
 
 
 def _unix_time(http_date: str) -> float | None:

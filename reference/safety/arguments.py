@@ -1,12 +1,15 @@
 """Refuses arguments that a provider would reject, or worse, charge for."""
 
 import json
+import os
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from ..core.errors import MediaError
+from ..core.host import Options
 from ..core.values import is_number
 from ..core.verbs import VERBS
+from .credentials import is_http_url
 
 _TYPES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "string": ("a string", lambda value: isinstance(value, str)),
@@ -16,6 +19,33 @@ _TYPES: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda value: isinstance(value, list) and all(isinstance(item, str) for item in value),
     ),
 }
+_CAP = ("a whole number of 1 or more", lambda value: _TYPES["integer"][1](value) and value > 0)
+_OPTIONS: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "provider_options": ("an object", lambda value: is_object(value)),
+    "max_response_bytes": _CAP,
+    "max_download_bytes": _CAP,
+    "output_dir": (
+        "a path",
+        lambda value: value is None or (isinstance(value, str | os.PathLike) and value != ""),
+    ),
+    "allow_private_origins": (
+        "a list of origins such as http://127.0.0.1:8188",
+        lambda value: isinstance(value, list | tuple) and all(map(is_http_url, value)),
+    ),
+}
+
+
+def is_object(value: object) -> bool:
+    return isinstance(value, Mapping) and all(isinstance(name, str) for name in value)
+
+
+def check_options(verb: str, options: Mapping[str, Any]) -> None:
+    for name, value in options.items():
+        if name not in Options.__optional_keys__:
+            known = ", ".join(sorted(Options.__optional_keys__))
+            raise MediaError("invalid_argument", f'{verb}: unknown option "{name}". Use one of: {known}')
+        if name in _OPTIONS and not _OPTIONS[name][1](value):
+            raise MediaError("invalid_argument", f'{verb}: option "{name}" must be {_OPTIONS[name][0]}')
 
 
 def check_arguments(verb: str, args: Mapping[str, Any], accepted: Collection[str]) -> None:

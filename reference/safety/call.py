@@ -24,6 +24,9 @@ class SafeCall(Call):
     def __init__(
         self, host: Host, style: JsonObject, verb: str, args: Mapping[str, Any], options: Options
     ) -> None:
+        if not arguments.is_object(args):
+            raise MediaError("invalid_argument", f"{verb}: the arguments must be an object")
+        arguments.check_options(verb, options)
         self.redactor = redactor = Redactor(credentials.secrets_of(style, host.env))
         guarded = replace(
             host,
@@ -49,7 +52,8 @@ class SafeCall(Call):
     def check_arguments(self) -> None:
         super().check()
         arguments.check_arguments(self.verb, self.args, self.accepted_arguments(self.entry))
-        arguments.check_json(self.verb, {**self.args, **self.options.get("provider_options", {})})
+        for values in (self.entry.get("defaults", {}), self.args, self.options.get("provider_options", {})):
+            arguments.check_json(self.verb, values)
 
     def check_credentials(self) -> None:
         auth = self.style.get("auth")
@@ -69,24 +73,29 @@ class SafeCall(Call):
 
     async def perform(self, work: Callable[[], Awaitable[T]]) -> T:
         try:
-            return await super().perform(work)
+            with self.redactor.in_logs():
+                return await super().perform(work)
         except MediaError as error:
             outgoing = self.outgoing_error(error)
         raise outgoing  # outside the handler, so that it is chained to nothing that holds a secret
 
     def outgoing_error(self, error: MediaError) -> MediaError:
-        outgoing = MediaError(error.code, self.redactor.text(error.message))
+        outgoing = MediaError(error.code, self.safe_message(error))
         outgoing.details = self.redactor.value(error.details)
         outgoing.may_be_charged = self.may_be_charged
         throttled = isinstance(error, HttpStatusError) and error.status == 429
         outgoing.transient = not self.may_be_charged and (throttled or isinstance(error, TransportError))
         return outgoing
 
+    def safe_message(self, error: MediaError) -> str:
+        # The HTTP library quotes what it could not parse, which may be a file's bytes.
+        return (self.quoted if isinstance(error, TransportError) else self.redactor.text)(error.message)
+
     async def run(self) -> Result:
         result = await super().run()
         for file in result["files"]:
             if "url" in file:
-                file["url"] = self.redactor.text(file["url"])
+                file["url"] = self.redactor.url(file["url"])
         for key in ("text", "jobId", "status"):
             if key in result:
                 result[key] = self.redactor.text(result[key])

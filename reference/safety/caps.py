@@ -29,17 +29,17 @@ async def capped_body(response: httpx.Response, cap: int, verb: str) -> AsyncIte
 
 
 async def _inflated(pieces: AsyncIterable[bytes], verb: str) -> AsyncIterator[bytes]:
-    inflater = zlib.decompressobj(wbits=31)
+    inflater = None
     try:
         async for piece in pieces:
             while piece:
-                if inflater.eof:  # gzip members can follow one another
+                if inflater is None or inflater.eof:  # gzip members can follow one another
                     inflater = zlib.decompressobj(wbits=31)
                 yield inflater.decompress(piece, _INFLATED_PIECE)
                 piece = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
     except zlib.error as error:
         raise TransportError(verb, f"the gzip stream is corrupt: {error}") from None
-    if not inflater.eof:
+    if inflater and not inflater.eof:
         raise TransportError(verb, "the gzip stream is cut short")
 
 

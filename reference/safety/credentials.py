@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import cast
 
+import httpx
+
 from ..core.call import VARIABLE
 from ..core.http import Origin, origin_of
 from ..core.values import JsonObject
@@ -23,6 +25,14 @@ def secrets_of(style: JsonObject, env: Mapping[str, str]) -> set[str]:
     values = (env.get(name, "").strip() for name in header_variables(style))
     key = auth_key(style, env)
     return {value for value in values if len(value) >= MIN_SECRET_LENGTH} | ({key} if key else set())
+
+
+def is_http_url(url: str) -> bool:
+    try:
+        scheme, host, port = origin_of(url)
+    except (httpx.InvalidURL, UnicodeError, TypeError):
+        return False
+    return scheme in ("http", "https") and bool(host) and 0 <= (port or 0) <= 65535
 
 
 class TrustedOrigins:

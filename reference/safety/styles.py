@@ -2,13 +2,14 @@
 
 from typing import Any
 
-import httpx
-
 from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError
 
 from ..core.errors import MediaError
 from ..core.values import JsonObject
+from .credentials import is_http_url
+
+_NOT_A_URL = "it is not an http(s) URL"
 
 
 def check_style(style: Any) -> None:
@@ -20,15 +21,13 @@ def check_style(style: Any) -> None:
 
 
 def _check_beyond_schema(style: JsonObject) -> None:
-    try:
-        url = httpx.URL(style["baseUrl"])
-        usable = url.scheme in ("http", "https") and url.host and (url.port or 0) <= 65535
-    except (httpx.InvalidURL, UnicodeError):
-        usable = False
-    if not usable:
-        raise DocumentError(
-            "", ["baseUrl"], "it is not an http(s) URL", "Give one like https://api.example.com/v1"
-        )
+    if not is_http_url(style["baseUrl"]):
+        raise DocumentError("", ["baseUrl"], _NOT_A_URL, "Give one like https://api.example.com/v1")
+    for index, origin in enumerate(style.get("authOrigins", ())):
+        if not is_http_url(origin):
+            raise DocumentError(
+                "", ["authOrigins", index], _NOT_A_URL, "Give one like https://eu.example.com"
+            )
     seen = set()
     for name in style.get("headers", {}):
         if name.lower() in seen:
