@@ -91,6 +91,8 @@ class Session:
             self.notes.append("No failure of these cases was remembered here, so none was left out.")
         words = [word for pattern in self._plan.select for word in ("-k", pattern)]
         selection = shlex.join([*words, "--last-failed"] if narrowed else words)
+        if self._plan.config and not self._plan.entrants[0].command:
+            self.notes.append(f"{self._plan.config} has no [[port]], so it is the reference that was judged.")
         names: list[str] = []
         for entrant, port, own in zip(self._plan.entrants, ports, failed, strict=True):
             names.append(unique_name(port.identity.name, names))

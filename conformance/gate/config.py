@@ -17,6 +17,10 @@ _PATH_KEYS = ("baseline", "json", "junit", "markdown", "html")
 def read_config(file: Path) -> dict[str, Any]:
     """The settings under the names of `run`'s parameters, with paths that work from the current folder."""
     settings = _parse(file)
+    if not settings:  # as a failed copy leaves it. The reference would pass in the port's place
+        raise DocumentError(
+            file, (), "it has no setting", "Add a [[port]] with its adapter, or delete the file"
+        )
     try:
         schema.check("config", settings, file)
     except DocumentError as error:

@@ -83,6 +83,7 @@ def test_no_config_reads_none(team):
         (b"fail_fast = true", 'Change it to "fail-fast"'),
         (b'require = "core"', "Use a TOML array"),
         (b'require = ["bites"]', 'Change it to "bytes"'),
+        (b"", "it has no setting"),
         (b"jobs = 0", "at $.jobs"),
         (b"timeout = nan", "at $.timeout"),
         (b"timeout = 2030-01-01", "at $"),

@@ -51,7 +51,7 @@ def test_the_matrix_opens_from_capabilities_to_rules_to_cases(show):
     page = show(two_ports())
 
     assert texts(page, "tr.capability td") == ["✓ 3/3", "✕ 0/3", "✓ 1/1", "–"]
-    assert texts(page, "tr.requirement b") == ["ID-1", "ID-3"]
+    assert texts(page, "tr.requirement b") == ["ID-3", "ID-1"]
 
     page.click("tr.capability:has-text('clock')")
     assert texts(page, "tr.requirement .text")[-1] == requirements()["TIME-1"].text.replace("`", "")

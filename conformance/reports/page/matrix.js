@@ -121,9 +121,11 @@ function insertCases(anchor, cases, ports, atFirst) {
 
 function insertRequirements(anchor, cases, ports, isNarrow) {
   const order = (id) => rules.get(id)?.order ?? rules.size;
+  const chosen = casesById.get(state.case);
+  const leads = (id, own) => id === chosen?.requirements[0] && own.includes(chosen) && badness([chosen], ports) > 0;
   const entries = [...groups(cases, (item) => (item.requirements.length ? item.requirements : [NO_REQUIREMENT]))]
-    .map(([id, own]) => ({ id, own, bad: badness(own, ports) }))
-    .sort((a, b) => b.bad - a.bad || order(a.id) - order(b.id));
+    .map(([id, own]) => ({ id, own, bad: badness(own, ports), leads: leads(id, own) }))
+    .sort((a, b) => b.leads - a.leads || b.bad - a.bad || order(a.id) - order(b.id));
   const rowOf = ({ id, own, bad }) => {
     const label = [el("b", id), el("span.text", ruleText(id))];
     const isOpen = cases.length <= 5 || (id === entries[0].id && bad > 0);
