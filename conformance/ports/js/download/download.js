@@ -7,9 +7,11 @@ import { decodeDataUri } from "./data-uri.js";
 import { save } from "./folder.js";
 import { addressGuard } from "./guard.js";
 
+const MAX_FILES = 1000;
 const MAX_FAULTS = 5;
 
 const isData = (url) => /^data:/i.test(url);
+const isHttp = (url) => /^https?:/i.test(url);
 const hasExpired = (error) => error instanceof HttpError && [400, 401, 403, 404, 410].includes(error.status);
 const mayPass = (error) =>
   error instanceof ConnectionError ||
@@ -18,6 +20,10 @@ const mayPass = (error) =>
 export async function downloadAll(call, files) {
   const urls = files.map((file) => file.url);
   const hide = (text) => call.redactor.hide(text);
+  if (urls.length > MAX_FILES) {
+    const error = new MediaError("too_large", `${call.verb}: the result has more than ${MAX_FILES} files`);
+    throw Object.assign(error, { files: [], unsaved: urls.filter(isHttp).map(hide) });
+  }
   const saved = [];
   const unsaved = [];
   let failure;
@@ -29,7 +35,7 @@ export async function downloadAll(call, files) {
     } catch (error) {
       call.options.signal?.throwIfAborted();
       failure ??= error;
-      if (/^https?:/i.test(urls[index])) unsaved.push(hide(urls[index]));
+      if (isHttp(urls[index])) unsaved.push(hide(urls[index]));
     }
   }
   if (!failure) return saved;

@@ -2,6 +2,7 @@
 import dns from "node:dns";
 import { BlockList, isIP } from "node:net";
 import { MediaError } from "../engine/errors.js";
+import { parseUrl } from "../engine/url.js";
 
 const family = (address) => `ipv${isIP(address)}`;
 
@@ -19,9 +20,9 @@ const isPrivate = (address) => PRIVATE.check(address, family(address));
 
 /** A `guard` for HttpClient. A name is checked inside the connection's own lookup, so it cannot change after. */
 export function addressGuard({ verb, style, options, redactor }) {
-  const exempt = [style.baseUrl, ...(options.allowPrivateOrigins ?? [])].filter((url) => URL.canParse(url));
+  const exempt = [style.baseUrl, ...(options.allowPrivateOrigins ?? [])].map((url) => parseUrl(url).site.origin);
   return (site) => {
-    if (exempt.some((url) => new URL(url).origin === site.origin)) return undefined;
+    if (exempt.includes(site.origin)) return undefined;
     const refusal = new MediaError(
       "refused",
       `${verb}: ${redactor.quote(site.origin)} is a private address; list it in allowPrivateOrigins to fetch from it`,

@@ -4,6 +4,7 @@ import { prepareFolder } from "../download/folder.js";
 import { buildBody } from "./body.js";
 import { Call } from "./call.js";
 import { MediaError } from "./errors.js";
+import { readOptions } from "./options.js";
 import { readOutput } from "./result.js";
 import { loadStyle } from "./style.js";
 import { VERBS } from "./verbs.js";
@@ -19,21 +20,23 @@ export class Engine {
     }
   }
 
-  /** `options` has those of the specs, and `env`, `signal`, `onProgress` and `clock`. */
-  async generate(verb, args, options = {}) {
+  /** The options are those of the specs, and `env`, `signal`, `onProgress` and `clock`. */
+  async generate(verb, args, rawOptions = {}) {
+    const options = readOptions(verb, rawOptions);
     const style = this.#routes.get(verb);
     if (!style) throw new MediaError("invalid_argument", `media: no style supports "${verb}"`);
     const entry = style.verbs[verb];
     const body = buildBody(verb, entry, args, options.providerOptions);
     const call = new Call(verb, style, options);
-    const saves = options.outputDir != null && entry.kind !== "text";
+    const saves = options.outputDir && entry.kind !== "text";
     if (saves) await prepareFolder(verb, options.outputDir);
     try {
       const { reply, status } = await call.run(body);
       const { files, text } = readOutput(verb, entry, reply);
       const hide = (value) => call.redactor.hide(value);
+      const linked = (file) => ({ ...file, url: call.redactor.hideInUrl(file.url) });
       return {
-        files: saves ? await downloadAll(call, files) : files.map((file) => ({ ...file, url: hide(file.url) })),
+        files: saves ? await downloadAll(call, files) : files.map(linked),
         ...(text !== undefined && { text: hide(text) }),
         ...(call.jobId && { jobId: hide(call.jobId) }),
         status: call.jobId ? hide(status) : status,

@@ -41,8 +41,13 @@ export class HttpClient {
       const secure = url.site.protocol === "https:";
       // With no agent each request has a new connection, so none can fail for being stale.
       const options = { method, path: url.target, signal, agent: false, lookup: guard?.(url.site) };
-      const request = (secure ? https : http).request(url.site.origin, options, resolve);
-      request.on("error", (error) => reject(this.#broken(error)));
+      let reply;
+      const request = (secure ? https : http).request(url.site.origin, options, (head) => resolve((reply = head)));
+      request.on("error", (error) => {
+        // Node would let the body end as if it were whole, where the reply has no length.
+        if (signal.aborted || !reply?.complete) reply?.destroy(error);
+        reject(this.#broken(error));
+      });
       request.on("socket", (socket) => socket.once(secure ? "secureConnect" : "connect", onConnect));
       request.setHeader("Content-Type", "application/json");
       for (const [name, value] of this.headersFor(url.site)) request.setHeader(name, value);

@@ -29,6 +29,12 @@ export class Redactor {
     return this.#secrets ? text.replace(this.#secrets, "***") : text;
   }
 
+  /** Spares an inline file's payload, where a short key can turn up by chance. */
+  hideInUrl(url) {
+    const [, head = url, payload = ""] = /^(data:[^,]*;base64,)([A-Za-z0-9+/]*={0,2})$/i.exec(url) ?? [];
+    return this.hide(head) + payload;
+  }
+
   /** Without secrets or media, and cut to fit in a message. */
   quote(text) {
     const clean = this.hide(text)
