@@ -32,6 +32,7 @@ def plain_cases() -> list[dict[str, Any]]:
         if case.needs == ("core",)
         and [call["op"] for call in case.calls] == ["generate"]
         and not (case.down or _BEYOND_PYTEST.search(case.text))
+        and all(style["baseUrl"].startswith("{server}") for style in case.styles)
         and longest_wait_ms(case, has_clock=False) < 50
         and "result" in expected_on_tool_face(case.calls[0], case.styles)
     ]

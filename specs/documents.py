@@ -1,6 +1,7 @@
 """Reads the JSON files that people write: cases, styles, scripts, baselines."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -41,8 +42,10 @@ def read_document(path: Path, max_bytes: int = MAX_BYTES) -> Any:
         raise DocumentError(path, (), f"cannot read it ({error.strerror})", "Check the path") from None
     if len(data) > max_bytes:
         raise DocumentError(path, (), f"it is over {max_bytes >> 20} MiB", "Split it")
+    if not data.strip():
+        raise DocumentError(path, (), "it is empty", "Check that it was saved")
     try:
-        document = json.loads(data, object_pairs_hook=_object, parse_float=_finite, parse_constant=_finite)
+        document = json.loads(data, object_pairs_hook=_object)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise DocumentError(path, (), f"line {line} is not UTF-8", "Save the file as UTF-8") from None
@@ -70,13 +73,6 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return value
 
 
-def _finite(text: str) -> float:
-    value = float(text)
-    if value - value != 0:
-        raise ValueError(f"{text} is not a number that JSON can hold")
-    return value
-
-
 def _check(path: Path, value: dict[str, Any] | list[Any], location: Location) -> None:
     if len(location) >= MAX_DEPTH:
         _too_deep(path, location[:6])
@@ -85,6 +81,8 @@ def _check(path: Path, value: dict[str, Any] | list[Any], location: Location) ->
     for key, item in value.items() if isinstance(value, dict) else enumerate(value):
         if isinstance(item, dict | list):
             _check(path, item, (*location, key))
+        elif isinstance(item, float) and not math.isfinite(item):
+            raise DocumentError(path, (*location, key), "JSON has no NaN or Infinity", "Give a finite number")
 
 
 def _too_deep(path: Path, location: Location) -> NoReturn:

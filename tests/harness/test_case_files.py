@@ -67,12 +67,12 @@ def test_a_bad_case_is_refused_with_its_place(tmp_path, patch, message):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "it is not JSON"),
+        (b"", "it is empty"),
         (b'{"cases": [],}', "line 1 column 14"),
         (b"[]", "Use a JSON object"),
         (b'{"cases": []}', "there is no case"),
         (b'{"cases": [{"name": "a", "name": "b"}]}', 'at $.cases[0]: the key "name" is there twice'),
-        (b'{"cases": [NaN]}', "NaN"),
+        (b'{"cases": [NaN]}', "at $.cases[0]: JSON has no NaN"),
         (b'{\n"_note": "caf\xe9"}', "line 2 is not UTF-8"),
         (b"[" * 100_000, "levels deep"),
         (b'{"definitions": {"a": [{"$use": "a"}]}, "cases": {"$use": "a"}}', "by way of itself"),
