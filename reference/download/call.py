@@ -110,9 +110,8 @@ class DownloadingCall(RecoveringCall):
         if labels.is_data_uri(url):
             data, label = labels.decode_data_uri(self.verb, url)
             if len(data) > self.download_cap:
-                raise MediaError(
-                    "too_large", f"{self.verb}: the file is over the cap of {self.download_cap} bytes"
-                )
+                problem = f"{self.verb}: the file is over the cap of {self.download_cap} bytes"
+                raise MediaError("too_large", f"{problem}. To allow more, raise maxDownloadBytes")
             pending.write(data)
             return label
         if not _HTTP.match(url):
@@ -120,7 +119,7 @@ class DownloadingCall(RecoveringCall):
         async with self.session.open(self.guarded(self.request("GET", url))) as response:
             if response.status_code != 200:
                 raise await self.http_error(response)
-            async for piece in capped_body(response, self.download_cap, self.verb):
+            async for piece in capped_body(response, self.download_cap, self.verb, "maxDownloadBytes"):
                 pending.write(piece)
             return str(response.headers.get("Content-Type", ""))
 

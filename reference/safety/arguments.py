@@ -1,4 +1,4 @@
-"""Refuses arguments that a provider would reject, or worse, charge for."""
+"""Refuses bad options, and arguments that a provider would reject, or worse, charge for."""
 
 import json
 import os
@@ -11,7 +11,8 @@ from ..core.values import is_number
 from ..core.verbs import VERBS
 from .credentials import is_http_url
 
-_TYPES: dict[str, tuple[str, Callable[[Any], bool]]] = {
+_Test = Callable[[Any], bool]
+_TYPES: dict[str, tuple[str, _Test]] = {
     "string": ("a string", lambda value: isinstance(value, str)),
     "integer": ("an integer", lambda value: is_number(value) and value % 1 == 0),
     "array": (
@@ -19,24 +20,30 @@ _TYPES: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda value: isinstance(value, list) and all(isinstance(item, str) for item in value),
     ),
 }
-_CAP = ("a whole number of 1 or more", lambda value: _TYPES["integer"][1](value) and value > 0)
-_OPTIONS: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "provider_options": ("an object", lambda value: is_object(value)),
-    "max_response_bytes": _CAP,
-    "max_download_bytes": _CAP,
-    "output_dir": (
-        "a path",
-        lambda value: value is None or (isinstance(value, str | os.PathLike) and value != ""),
-    ),
-    "allow_private_origins": (
-        "a list of origins such as http://127.0.0.1:8188",
-        lambda value: isinstance(value, list | tuple) and all(map(is_http_url, value)),
-    ),
-}
 
 
 def is_object(value: object) -> bool:
     return isinstance(value, Mapping) and all(isinstance(name, str) for name in value)
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) and value != ""
+
+
+def _list_of(fits: _Test) -> _Test:
+    return lambda value: isinstance(value, list | tuple) and all(map(fits, value))
+
+
+_CAP = ("a whole number of 1 or more", lambda value: is_number(value) and value % 1 == 0 and value > 0)
+_OPTIONS: dict[str, tuple[str, _Test]] = {
+    "provider_options": ("an object", is_object),
+    "max_response_bytes": _CAP,
+    "max_download_bytes": _CAP,
+    "max_input_bytes": _CAP,
+    "output_dir": ("a path", lambda value: value is None or _is_path(value)),
+    "input_dirs": ("a list of paths", _list_of(_is_path)),
+    "allow_private_origins": ("a list of origins such as http://127.0.0.1:8188", _list_of(is_http_url)),
+}
 
 
 def check_options(verb: str, options: Mapping[str, Any]) -> None:

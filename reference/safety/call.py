@@ -120,7 +120,7 @@ class SafeCall(Call):
     async def read_body(self, response: httpx.Response) -> bytes | bytearray:
         body = bytearray()
         cap = self.options.get("max_response_bytes", caps.MAX_RESPONSE_BYTES)
-        async for piece in caps.capped_body(response, cap, self.verb):
+        async for piece in caps.capped_body(response, cap, self.verb, "maxResponseBytes"):
             body += piece
         return body
 

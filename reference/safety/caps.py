@@ -13,8 +13,12 @@ MAX_NESTING = 200
 _INFLATED_PIECE = 256 * 1024
 
 
-async def capped_body(response: httpx.Response, cap: int, verb: str) -> AsyncIterator[bytes]:
-    too_large = MediaError("too_large", f"{verb}: the reply is over the cap of {cap} bytes")
+async def capped_body(
+    response: httpx.Response, cap: int, verb: str, option: str = ""
+) -> AsyncIterator[bytes]:
+    """`option` is the one that sets this cap, if any does."""
+    next_step = option and f". To allow more, raise {option}"
+    too_large = MediaError("too_large", f"{verb}: the reply is over the cap of {cap} bytes{next_step}")
     pieces = cast(AsyncIterable[bytes], response.stream)
     if response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip"):
         pieces = _inflated(pieces, verb)

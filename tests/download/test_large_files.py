@@ -1,0 +1,96 @@
+"""Size costs no memory, and a disk that fills up leaves nothing half-written."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from layer_kit import finished_job, job_style
+
+from mediaconform.fake_server import ThreadedFakeServer, content
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc and sets a file size limit")
+MIB, GIB = 2**20, 2**30
+
+# VmHWM starts afresh at exec, whereas ru_maxrss would carry over the size of the test process.
+ENGINE = r"""
+import json, re, resource, sys
+from mediaconform.reference import Host, MediaError, create_media
+
+style, options, disk_bytes = json.loads(sys.argv[1])
+if disk_bytes is not None:
+    resource.setrlimit(resource.RLIMIT_FSIZE, (disk_bytes, disk_bytes))
+media = create_media(style, Host(env={"KEY": "test-key"}))
+try:
+    outcome = media.generate_blocking("image", {"prompt": "fox"}, **options)
+except MediaError as error:
+    outcome = error.to_json()
+peak_kib = int(re.search(r"VmHWM:\s*(\d+)", open("/proc/self/status").read())[1])
+print(json.dumps({**outcome, "peakMib": peak_kib / 1024}))
+"""
+
+
+def picture(size):
+    return {"pad": {"png": [2, 2]}, "toLength": size}
+
+
+def download(folder, *replies, disk_bytes=None, **options):
+    """The outcome of a call in a process of its own, and the number of requests that it made."""
+    with ThreadedFakeServer() as fake:
+        job = [{"body": body} for body in finished_job(["{server}/file"] * len(replies))]
+        fake.load({"script": [*job, *replies]})
+        task = [job_style(fake.origins["server"]), {"output_dir": str(folder), **options}, disk_bytes]
+        command = [sys.executable, "-B", "-c", ENGINE, json.dumps(task)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=600)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout), len(fake.journal)
+
+
+def test_a_gibibyte_takes_under_100_mib_of_memory(tmp_path, record_property):
+    outcome, _ = download(tmp_path, {"bytes": picture(GIB)}, max_download_bytes=4 * GIB)
+    (file,) = outcome["files"]
+    size_on_disk = Path(file["path"]).stat().st_size
+    Path(file["path"]).unlink()  # pytest keeps its last few folders
+
+    record_property("peak_mib", outcome["peakMib"])
+    assert size_on_disk == file["sizeBytes"] == GIB
+    assert file["sha256"] == content.sha256(picture(GIB))
+    assert outcome["peakMib"] < 100
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"bytes": picture(MIB + 1), "fault": "hang", "afterBytes": 1},
+        {"bytes": picture(100), "endless": True},
+        {"bytes": {"gzip": picture(128 * MIB)}, "headers": {"Content-Encoding": "gzip"}},
+    ],
+    ids=["declared", "endless", "compressed"],
+)
+def test_a_file_past_the_cap_is_refused_and_says_how_to_raise_it(reply, tmp_path):
+    outcome, requests = download(tmp_path, reply, max_download_bytes=MIB)
+
+    assert outcome["code"] == "too_large"
+    assert "1048576 bytes" in outcome["message"]
+    assert "maxDownloadBytes" in outcome["message"]
+    assert outcome["peakMib"] < 100
+    assert requests == 3
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_full_disk_is_found_before_the_start(tmp_path):
+    outcome, requests = download(tmp_path, {"bytes": picture(100)}, disk_bytes=0)
+
+    assert (outcome["code"], outcome["mayBeCharged"], requests) == ("save_failed", False, 0)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("size", [1001, MIB], ids=["at the last flush", "in the body"])
+def test_a_disk_that_fills_up_keeps_the_whole_files_and_the_way_back(size, tmp_path):
+    outcome, _ = download(tmp_path, {"bytes": picture(size)}, {"bytes": picture(1000)}, disk_bytes=1000)
+
+    assert outcome["code"] == "save_failed"
+    assert str(tmp_path) in outcome["message"]
+    assert (len(outcome["unsaved"]), outcome["handle"]["jobId"]) == (1, "j1")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [content.whole(picture(1000))]
