@@ -12,14 +12,14 @@ from .core.errors import MediaError
 from .core.host import Host, Options
 from .core.results import Result
 from .core.values import JsonObject
-from .download.call import DownloadingCall
-from .recovery.media import RecoveringMedia
+from .wire.call import WireCall
+from .wire.media import RoutedMedia
 
 StyleSource = JsonObject | str | os.PathLike[str]
 
 
-class Engine(RecoveringMedia):
-    call_type = DownloadingCall
+class Engine(RoutedMedia):
+    call_type = WireCall
 
     def generate_blocking(self, verb: str, args: Mapping[str, Any], **options: Unpack[Options]) -> Result:
         """`generate`, for a program without an event loop."""
@@ -38,8 +38,16 @@ def load_style(source: StyleSource) -> JsonObject:
 
 
 def create_media(
-    styles: StyleSource | Sequence[StyleSource], host: Host | None = None, **options: Unpack[Options]
+    styles: StyleSource | Sequence[StyleSource],
+    host: Host | None = None,
+    *,
+    routes: Mapping[str, StyleSource | int] | None = None,
+    **options: Unpack[Options],
 ) -> Engine:
-    """An engine over one style or several. Each verb goes to the first style that has it."""
+    """An engine over one style or several. Each verb goes to the first style that has it, or where `routes` says.
+
+    A route is one of `styles`, or its index: `create_media(["a", "b"], routes={"speech": "b"})`.
+    """
     sources = [styles] if isinstance(styles, str) or not isinstance(styles, Sequence) else styles
-    return Engine([load_style(source) for source in sources], host or Host(), options)
+    indexes = {verb: sources.index(to) if to in sources else to for verb, to in (routes or {}).items()}
+    return Engine([load_style(source) for source in sources], host or Host(), options, indexes)

@@ -17,6 +17,8 @@ from .case import JsonObject
 
 OUTCOMES = ("result", "error", "killed")
 _PLACEHOLDER = re.compile(r"\{(server|cdn|stranger)\}")
+_STEP_KEYS = {"start", "poll", "cancel", "upload", "queue", "result", "link"}
+_DATA_KEYS = {"defaults", "params", "json", "set", "query", "headers", "capture"}
 _USE_PLACEHOLDER = "Start it with {server}, {cdn} or {stranger}"
 
 
@@ -32,11 +34,11 @@ def check_style(style: Any, file: Path, location: Location, *, may_be_invalid: b
     if not _stays_on_loopback(base) or not (may_be_invalid or re.match(r"(?i)\{\w+\}|https?://", base)):
         raise DocumentError(file, (*location, "baseUrl"), f'"{base}" is not on loopback', _USE_PLACEHOLDER)
     for below, step in _objects(style.get("verbs"), (*location, "verbs")):
-        if "defaults" in below[len(location) :]:
+        if _DATA_KEYS & set(below[len(location) :]) or not _STEP_KEYS & set(below[-2:]):
             continue
         for key, prefix in (("path", base.rstrip("/")), ("url", ""), ("baseUrl", "")):
             text = step.get(key)
-            if isinstance(text, str) and below[-1] in ("start", "poll", "cancel") and text[:1] != "/":
+            if isinstance(text, str) and (key != "path" or text[:1] != "/"):
                 _require_loopback(prefix + text, file, (*below, key))
 
 
@@ -53,9 +55,11 @@ def check_call(call: JsonObject, file: Path, location: Location, *, downloads: b
             for name, value in headers.items() if isinstance(headers, dict) else ():
                 if name.lower() == "location" and isinstance(value, str):
                     _require_loopback(value, file, (*below, "headers", name))
-        if downloads:  # then a port fetches what the replies name
-            for url in re.findall(r'(?<=")https?://[^"\\\s]+', json.dumps(call.get(key))):
-                _require_loopback(url, file, (*location, key))
+    # With `download` a port fetches what the replies name, and with `wire` what the arguments name too.
+    for key in ("script", "routes", "args", "input") if downloads else ():
+        named = {"captures": _captures(call)} if key == "input" else call.get(key)
+        for url in re.findall(r'(?i)(?<=")https?://[^"\\\s]+', json.dumps(named)):
+            _require_loopback(url, file, (*location, key))
     if '"$' in json.dumps(call):
         for below, found in _objects(call, location):
             _check_special(found, file, below)
@@ -70,6 +74,11 @@ def check_files(files: JsonObject, file: Path, location: Location) -> None:
             raise DocumentError(file, (*location, name), "this path is not inside {dir}", next_step)
         for below, found in _objects(entry, (*location, name)):
             _check_special(found, file, below)
+
+
+def _captures(call: JsonObject) -> list[Any]:
+    """A handle's origin is only compared, but its captures are requested."""
+    return [found.get("captures") for _, found in _objects(call.get("input"), ())]
 
 
 def _check_special(found: JsonObject, file: Path, location: Location) -> None:

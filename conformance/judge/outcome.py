@@ -74,11 +74,17 @@ def _tool_success(verb: str, result: Any) -> Any:
     }
     if not files:
         return {"isError": False, "output": result.get("text"), "metadata": metadata}
-    places = [file.get("path", file.get("url")) if isinstance(file, dict) else None for file in files]
+    places = [_place_of(file) if isinstance(file, dict) else None for file in files]
     output: Any = {"$matches": r"\S"}
     if all(isinstance(place, str) for place in places) and isinstance(file_type := files[0].get("type"), str):
         output = f"{_KIND_OF_FILE_TYPE.get(file_type, file_type)} ready: " + "\n".join(map(str, places))
     return {"isError": False, "output": output, "parts": files, "metadata": metadata}
+
+
+def _place_of(file: JsonObject) -> Any:
+    if "data" in file and isinstance(file.get("mimeType"), str):
+        return f"[inline {file['mimeType']}]"
+    return file.get("path", file.get("url"))
 
 
 def _error_fields(error: str | JsonObject) -> JsonObject:

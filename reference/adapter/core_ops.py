@@ -5,9 +5,7 @@ from .request import Op, Request
 
 
 async def generate(request: Request) -> object:
-    return await request.engine().generate(
-        request.message["verb"], request.message["args"], **request.options
-    )
+    return await request.engine().generate(request.message["verb"], request.args, **request.options)
 
 
 async def tool(request: Request) -> object:

@@ -70,10 +70,10 @@ class Adapter:
         self._send_for_call({"type": "result", **answer, "progress": self._progress})
 
     def _engine(self) -> Engine:
-        styles = self._run["styles"]
-        key = json.dumps(styles)  # as text, since Python takes true for 1
+        styles, routes = self._run["styles"], self._run.get("routes")
+        key = json.dumps([styles, routes])  # as text, since Python takes true for 1
         if self._kept is None or self._kept[0] != key:
-            self._kept = key, create_media(styles, self._host)
+            self._kept = key, create_media(styles, self._host, routes=routes)
         return self._kept[1]
 
     def _on_progress(self, progress: Progress) -> None:

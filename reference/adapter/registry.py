@@ -11,6 +11,7 @@ CAPABILITIES = [
     "safety",
     "recovery",
     "download",
+    "wire",
 ]
 
 # A module is imported only when no earlier one has the op, to keep start-up short.

@@ -24,6 +24,9 @@ class Options(TypedDict, total=False):
     output_dir: str | os.PathLike[str]
     max_download_bytes: int
     allow_private_origins: list[str]
+    input_dirs: list[str | os.PathLike[str]]
+    max_input_bytes: int
+    variant: str
 
 
 class Progress(TypedDict):

@@ -9,6 +9,7 @@ class MediaFile(TypedDict):
     type: str
     mimeType: str
     url: NotRequired[str]
+    data: NotRequired[str]  # base64, only for inline media of a layer
     path: NotRequired[str]  # this and the next two only for a file that a layer has saved
     sizeBytes: NotRequired[int]
     sha256: NotRequired[str]

@@ -1,0 +1,61 @@
+"""Finds values in a reply, and tests a style's conditions on them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..core import paths, values
+from ..core.values import JsonObject
+
+Selector = str | list[str]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A reply, or a part of one."""
+
+    value: Any
+    job_id: str | None = None
+
+    def all(self, selector: Selector | None) -> list[Any]:
+        """What the first path that finds anything finds. `null` is nothing."""
+        for path in [selector] if isinstance(selector, str) else selector or ():
+            found = [self.value]
+            for segment in path.split(".") if path else ():
+                found = [child for value in found for child in self._children(value, segment)]
+            if found := list(_flattened(found)):
+                return found
+        return []
+
+    def texts(self, selector: Selector | None) -> list[str]:
+        return list(filter(None, map(values.as_text, self.all(selector))))
+
+    def text(self, selector: Selector | None) -> str:
+        return next(iter(self.texts(selector)), "")
+
+    def first_that_holds(self, conditions: Iterable[JsonObject]) -> JsonObject | None:
+        return next(filter(self._holds, conditions), None)
+
+    def _holds(self, condition: JsonObject) -> bool:
+        found = self.all(condition["path"])
+        if "in" not in condition:
+            return any(value != "" for value in found)
+        scalars = (value for value in found if not isinstance(value, dict))
+        return any(values.equal(value, wanted) for value in scalars for wanted in condition["in"])
+
+    def _children(self, value: Any, segment: str) -> list[Any]:
+        if segment == "*" and isinstance(value, dict):
+            return [value[key] for key in sorted(value)]
+        if segment == "*":
+            return value if isinstance(value, list) else []
+        if segment == "{id}":
+            return [] if self.job_id is None else [paths.child(value, self.job_id)]
+        return [paths.child(value, segment)]
+
+
+def _flattened(found: list[Any]) -> Iterator[Any]:
+    for value in found:
+        if isinstance(value, list):
+            yield from _flattened(value)
+        elif value is not None and value is not paths.ABSENT:
+            yield value
