@@ -58,7 +58,8 @@ def select(cases: Sequence[Case], patterns: Sequence[str]) -> list[Case]:
 
 def _matches(case: Case, pattern: str) -> bool:
     globs = (pattern, f"{pattern}/*", f"*/{pattern}", f"*/{pattern}/*")
-    return pattern in (case.id, *case.requirements) or any(fnmatchcase(case.id, glob) for glob in globs)
+    by_id = pattern == case.id or any(fnmatchcase(case.id, glob) for glob in globs)
+    return by_id or any(fnmatchcase(requirement, pattern) for requirement in case.requirements)
 
 
 def _files_in(path: Path) -> Iterator[tuple[Path, str]]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-_DATA_URI_PAYLOAD = re.compile(r"(?<=;base64,)[A-Za-z0-9+/\\_=-]+")
+_DATA_URI_PAYLOAD = re.compile(r"(?<=(?i:;base64,))[A-Za-z0-9+/\\_=-]+")
 _LONG_RUN = re.compile(r"(?<![A-Za-z0-9+/\\_=-])[A-Za-z0-9+/\\_=-]{256,}")
 _INLINE_MEDIA = re.compile(r"(data:[^,]*;base64,)([A-Za-z0-9+/]*=*)", re.IGNORECASE)
 # These hold the host's words or ours. A short key, such as "local" for localhost, must not spoil them.

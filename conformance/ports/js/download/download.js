@@ -58,6 +58,7 @@ async function download(call, urls, index, deadline) {
         }
         Object.assign(urls, fresh);
         refreshed = true;
+        faults = 0;
       } else if (mayPass(error) && ++faults < MAX_FAULTS) {
         await deadline.wait(Math.max(call.intervalMs, error.retryAfterMs ?? 0));
       } else {
@@ -70,7 +71,9 @@ async function download(call, urls, index, deadline) {
 async function freshUrls(call, deadline) {
   if (!call.jobId) return [];
   try {
-    return readOutput(call.verb, call.entry, await call.poll(deadline)).files.map((file) => file.url);
+    const reply = await call.poll(deadline);
+    if (!call.entry.poll.done?.includes(call.statusOf(reply))) return [];
+    return readOutput(call.verb, call.entry, reply).files.map((file) => file.url);
   } catch (error) {
     if (error instanceof MediaError) return [];
     throw error;

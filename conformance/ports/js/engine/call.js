@@ -65,7 +65,11 @@ export class Call {
     try {
       const { reply, redirected } = await this.http.open({ ...request, onConnect: () => (this.mayBeCharged = true) });
       status = reply.statusCode;
-      if (status >= 400 && status < 500 && status !== 408) this.mayBeCharged = redirected;
+      if (status >= 400 && status < 500 && status !== 408) {
+        const refusal = await this.http.statusError(reply);
+        this.mayBeCharged = redirected;
+        throw refusal;
+      }
       const value = await this.#readJson(reply);
       const error = this.#envelopeError(value);
       if (!error) return value;
@@ -80,11 +84,11 @@ export class Call {
 
   async #awaitJob(deadline) {
     const { verb, redactor } = this;
-    const { statusPath, errorPath, done = [], failed = [] } = this.entry.poll;
+    const { errorPath, done = [], failed = [] } = this.entry.poll;
     for (;;) {
       await deadline.wait(this.intervalMs);
       const reply = await this.poll(deadline);
-      const status = asText(read(reply, statusPath)) ?? "";
+      const status = this.statusOf(reply);
       this.options.onProgress?.({ verb, jobId: redactor.hide(this.jobId), status: redactor.hide(status) });
       if (done.includes(status)) return { reply, status };
       if (failed.includes(status)) {
@@ -92,6 +96,10 @@ export class Call {
         throw new MediaError("job_failed", `${this.#jobName()} ${redactor.hide(status)}${reason && `: ${reason}`}`);
       }
     }
+  }
+
+  statusOf(reply) {
+    return asText(read(reply, this.entry.poll.statusPath)) ?? "";
   }
 
   async #readJson(reply) {

@@ -11,7 +11,10 @@ export function parseUrl(text) {
 export function resolveUrl(location, from) {
   if (/^[a-z][a-z0-9+.-]*:/i.test(location)) return parseUrl(location);
   const base = from.site.origin + from.target;
-  return URL.canParse(location, base) ? parseUrl(new URL(location, base).href) : undefined;
+  if (!URL.canParse(location, base)) return undefined;
+  const { href } = new URL(location, base);
+  const query = /^[^?#]*(\?[^#]*)/.exec(location)?.[1];
+  return parseUrl(query ? href.replace(/\?.*/, "") + query : href);
 }
 
 /** ID-3. encodeURIComponent alone spares five characters too many. */
