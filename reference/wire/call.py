@@ -22,7 +22,7 @@ from .jobs import JobCall
 
 
 class WireCall(JobCall):
-    _body_request: Request | None = None  # the request whose reply is the media itself
+    _awaits_body = False  # the next reply is the media itself
     _body_response: httpx.Response | None = None
     _body_file: MediaFile | None = None
 
@@ -38,10 +38,8 @@ class WireCall(JobCall):
     # The final reply
 
     def start_request(self) -> Request:
-        request = super().start_request()
-        if self._body_is_media and "result" not in self.entry:
-            self._body_request = request
-        return request
+        self._awaits_body = self._body_is_media and "result" not in self.entry
+        return super().start_request()
 
     async def last_reply(self) -> Any:
         return await self._after_result_step(await super().last_reply())
@@ -50,13 +48,13 @@ class WireCall(JobCall):
         if "result" not in self.entry:
             return reply
         request = self.job_request(self.entry["result"], "GET")
-        self._body_request = request if self._body_is_media else None
+        self._awaits_body = self._body_is_media
         self.reply = await self.persistently(lambda: self.exchange(request))
         self.raise_failure(self.reply)
         return self.reply
 
     async def exchange(self, request: Request) -> Any:
-        if request is not self._body_request:
+        if not self._awaits_body:
             return await super().exchange(request)
         async with self.session.open(request) as response:
             self._body_file = await self.take_body(response)
@@ -143,12 +141,12 @@ class WireCall(JobCall):
             content, label = self.content_of(file)
             if len(content) > self.download_cap:
                 message = f"{self.verb}: the file is over the cap of {self.download_cap} bytes"
-                raise MediaError("too_large", message)
+                raise MediaError("too_large", f"{message}. To allow more, raise maxDownloadBytes")
             pending.write(content)
             return label
         if self._body_response is None:
             return await super().receive(file, pending)
-        async for piece in capped_body(self._body_response, self.download_cap, self.verb):
+        async for piece in capped_body(self._body_response, self.download_cap, self.verb, "maxDownloadBytes"):
             pending.write(piece)
         return file["mimeType"]
 

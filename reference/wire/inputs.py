@@ -79,7 +79,10 @@ class FileParameter:
     def _allowed(self, text: str) -> str:
         if self.folders:
             path = os.path.realpath(Path(self.folders[0], text))
-            if any(Path(path).is_relative_to(os.path.realpath(folder)) for folder in self.folders):
+            inside = any(Path(path).is_relative_to(os.path.realpath(folder)) for folder in self.folders)
+            if (
+                inside and os.path.realpath(path) == path
+            ):  # after a loop of links, realpath may stop resolving
                 return path
         raise self.fault("path_denied", "is neither a URL nor a file in a folder that inputDirs allows")
 
@@ -91,5 +94,5 @@ class FileParameter:
             if not stat.S_ISREG(status.st_mode):
                 raise self.fault("invalid_argument", "is not a regular file")
             if status.st_size > self.cap:
-                raise self.fault("too_large", f"is over the cap of {self.cap} bytes")
+                raise self.fault("too_large", f"is over the cap of {self.cap} bytes. Raise maxInputBytes")
             return file.read(status.st_size)

@@ -53,7 +53,8 @@ class JobCall(SendingCall):
                 self._done_at_start = self.is_done(reply)
 
     def handle(self) -> JsonObject:
-        return super().handle() | ({"captures": dict(self.captures)} if self.captures else {})
+        captures = {name: self.redactor.text(text) for name, text in self.captures.items()}
+        return super().handle() | ({"captures": captures} if captures else {})
 
     def adopt_handle(self, handle: JsonObject) -> None:
         starts = [self.entry["start"], *(variant["start"] for variant in self.entry.get("variants", ()))]

@@ -49,7 +49,7 @@ class Reading:
         if segment == "*":
             return value if isinstance(value, list) else []
         if segment == "{id}":
-            return [] if self.job_id is None else [paths.child(value, self.job_id)]
+            return [value.get(self.job_id)] if isinstance(value, dict) else []
         return [paths.child(value, segment)]
 
 

@@ -7,7 +7,6 @@ an input's fetch or upload. Neither is a start, so neither may be charged.
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from os import PathLike
 from typing import Any
 
 from ..core import values
@@ -92,14 +91,8 @@ class SendingCall(DownloadingCall):
         return rules["map"][key]
 
     def file_parameter(self, name: str) -> FileParameter:
-        folders, cap = (
-            self.options.get("input_dirs", ()),
-            self.options.get("max_input_bytes", MAX_INPUT_BYTES),
-        )
-        folders = (
-            [folders] if isinstance(folders, str | PathLike) else folders
-        )  # or its "/" would allow everything
-        return FileParameter(self.verb, name, self.params[name], folders, cap)
+        cap = self.options.get("max_input_bytes", MAX_INPUT_BYTES)
+        return FileParameter(self.verb, name, self.params[name], self.options.get("input_dirs", ()), cap)
 
     # Input files
 
@@ -125,7 +118,9 @@ class SendingCall(DownloadingCall):
         async with self.session.open(Request("GET", url, {}, (), before_hop=guard)) as response:
             if response.status_code != 200:
                 raise parameter.fault("invalid_argument", f"cannot be fetched: HTTP {response.status_code}")
-            return b"".join([piece async for piece in capped_body(response, parameter.cap, self.verb)])
+            return b"".join(
+                [piece async for piece in capped_body(response, parameter.cap, self.verb, "maxInputBytes")]
+            )
 
     async def upload(self, file: File) -> str:
         named: dict[str, Any] = {"file": file}
