@@ -2,24 +2,14 @@
 
 import importlib
 
+from mediaconform.specs.capabilities import NEEDS
+
 from .request import Op
 
-CAPABILITIES = [
-    "core",
-    "clock",
-    "bytes",
-    "safety",
-    "recovery",
-    "download",
-    "wire",
-]
+CAPABILITIES = list(NEEDS)
 
 # A module is imported only when no earlier one has the op, to keep start-up short.
-_OP_MODULES = [
-    "core_ops",
-    "recovery_ops",
-    "binary_ops",
-]
+_OP_MODULES = ["core_ops", "recovery_ops", "binary_ops", "assets_ops", "governed_ops", "run_files_ops"]
 
 
 def find_op(name: str) -> Op:

@@ -4,7 +4,9 @@ Invariants: a request is sent once; credentials go only to trusted origins, chec
 URL's path and query are sent as they were given.
 """
 
+import functools
 import re
+import ssl
 import string
 from collections.abc import AsyncIterator, Awaitable, Callable, Container, Mapping
 from contextlib import aclosing, asynccontextmanager
@@ -22,8 +24,11 @@ _TARGET = re.compile(r"[^/]*//[^/?#]*/?([^#]*)")
 Origin = tuple[str, str, int | None]
 
 
+_parse = functools.lru_cache(maxsize=256)(httpx.URL)  # parsing is slow, and polls repeat their URL
+
+
 def origin_of(url: str | httpx.URL) -> Origin:
-    parsed = httpx.URL(url)
+    parsed = _parse(url) if isinstance(url, str) else url
     return parsed.scheme, parsed.host, parsed.port
 
 
@@ -58,7 +63,7 @@ class Session:
                         yield response
                         return
                 request = following
-        except (httpx.RequestError, httpx.InvalidURL) as error:
+        except (httpx.RequestError, httpx.InvalidURL, ssl.SSLError) as error:
             raise TransportError(self._verb, str(error) or type(error).__name__) from None
         raise MediaError("provider_error", f"{self._verb}: too many redirects")
 
@@ -88,7 +93,7 @@ class Session:
 
 def _on_the_wire(request: Request) -> httpx.Request:
     try:
-        url = httpx.URL(request.url)
+        url = _parse(request.url)
         target = _TARGET.match(request.url)
         if not (target and url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) <= 65535):
             raise httpx.InvalidURL("not an http(s) URL")

@@ -45,7 +45,7 @@ def _number(text: str) -> int | float:
     value = float(text)
     if abs(value) == float("inf"):
         _refuse(text)
-    return int(Decimal(text)) if value.is_integer() else value
+    return int(Decimal(text) if value else 0) if value.is_integer() else value
 
 
 def _refuse(text: str) -> NoReturn:

@@ -113,7 +113,6 @@ async def test_gzip_members_can_follow_one_another():
     assert (await media.image("fox"))["jobId"] == "j1"
 
 
-@pytest.mark.xfail(raises=ssl.SSLError, strict=True, reason="the core lets out what httpcore does not wrap")
 async def test_a_tls_fault_in_a_poll_passes():
     accepted, done = finished_job("a")
     media, _ = mocked(accepted, ssl.SSLError("bad record mac"), done)
@@ -121,7 +120,6 @@ async def test_a_tls_fault_in_a_poll_passes():
     assert (await media.image("fox"))["status"] == "ok"
 
 
-@pytest.mark.xfail(raises=ArithmeticError, strict=True, reason="the core hands the exponent to Decimal")
 async def test_a_number_with_a_vast_exponent_does_not_lose_the_job():
     media, _ = mocked(b'{"id": "j1", "cost": 0e%b}' % (b"9" * 25), finished_job("a")[1])
 

@@ -1,0 +1,5 @@
+"""The ops of the `assets` capability."""
+
+from .request import Op
+
+OPS: dict[str, Op] = {}

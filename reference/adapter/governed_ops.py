@@ -1,0 +1,5 @@
+"""The ops of the `governed` capability."""
+
+from .request import Op
+
+OPS: dict[str, Op] = {}

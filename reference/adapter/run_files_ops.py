@@ -1,0 +1,5 @@
+"""The ops of the `run-files` capability."""
+
+from .request import Op
+
+OPS: dict[str, Op] = {}
