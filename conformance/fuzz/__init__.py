@@ -1,0 +1,1 @@
+"""Compares a port with the reference on generated cases."""

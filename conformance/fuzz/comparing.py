@@ -1,0 +1,91 @@
+"""One draft through both: the reference gives it its expectations, and the port is judged on them."""
+
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from mediaconform.fake_server.server import FakeServer
+
+from ..casefile.case import Case, JsonObject
+from ..casefile.loading import cases_in
+from ..judge.evidence import Evidence
+from ..runner.trial import Trial, _Run, try_case
+from ..runner.worker import Worker
+from .pinning import expectations
+
+_SILENT_WHEN_EMPTY = ("env", "options", "args", "oversleepMs", "files", "down", "script")
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A case, as it is written in a file, that the reference passes and the port does not."""
+
+    entry: JsonObject
+    trial: Trial
+
+
+class ReferenceFault(Exception):
+    """The reference broke a rule that always holds, or did not repeat itself. The port is not to blame."""
+
+    def __init__(self, trial: Trial) -> None:
+        problem = trial.observations[-1]["problems"][0]
+        super().__init__(f"{problem['where']} {problem['message']}")
+
+
+@dataclass
+class _Recording(_Run):
+    """A run that keeps all that it saw, which an observation does not."""
+
+    seen: list[Evidence] = field(default_factory=list)
+
+    async def _converse(self, call: JsonObject, run: JsonObject, fake: FakeServer) -> Evidence:
+        self.seen.append(await super()._converse(call, run, fake))
+        return self.seen[-1]
+
+
+def load(entry: JsonObject, prefix: str = "fuzz") -> Case:
+    """The loader also checks that the case stays on loopback, before anything is sent."""
+    return next(cases_in({"cases": [{"name": "example", **entry}]}, Path(prefix), prefix, draft=True))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    reference: Worker
+    port: Worker
+
+    async def complete(self, draft: JsonObject) -> tuple[JsonObject, Case]:
+        """The draft with its expectations, both as written and as loaded."""
+        case, trial = load(draft), Trial()
+        recording = _Recording(case, "function", self.reference, trial, has_clock=True, observe_all=False)
+        await recording.play()
+        if trial.verdict != "pass":
+            raise ReferenceFault(trial)
+        text = json.dumps(
+            [expectations(case, *pair) for pair in zip(case.calls, recording.seen, strict=True)]
+        )
+        for name, place in recording.places.items():
+            text = text.replace(json.dumps(place)[1:-1], f"{{{name}}}")
+        pinned = json.loads(text)
+        written = [_tidy(call | more) for call, more in zip(draft["calls"], pinned, strict=True)]
+        loaded = [call | more for call, more in zip(case.calls, pinned, strict=True)]
+        return _tidy(draft | {"calls": written}), replace(case, calls=loaded)
+
+    async def judge(self, entry: JsonObject, case: Case) -> Difference | None:
+        trial = await try_case(case, self.port, has_clock="clock" in self.port.identity.capabilities)
+        return None if trial.verdict == "pass" else Difference(entry, trial)
+
+    async def confirm(self, entry: JsonObject) -> Difference | None:
+        """Run the case as `run` would: loaded from its JSON, and in a new adapter."""
+        case = load(entry)
+        if (trial := await try_case(case, self.reference, has_clock=True)).verdict != "pass":
+            raise ReferenceFault(trial)
+        await self.port.discard()
+        await self.port.ready()
+        return await self.judge(entry, case)
+
+
+def _tidy(written: JsonObject) -> JsonObject:
+    kept = {key: value for key, value in written.items() if value or key not in _SILENT_WHEN_EMPTY}
+    return {
+        key: value for key, value in kept.items() if key != "_names" and (key, value) != ("op", "generate")
+    }

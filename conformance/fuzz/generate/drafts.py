@@ -1,0 +1,91 @@
+"""Whole cases, but for their expectations."""
+
+from collections.abc import Collection
+
+from hypothesis import strategies as st
+
+from mediaconform.specs.capabilities import with_needs
+
+from ...casefile.case import JsonObject
+from . import byte_ops, calls, flaws, inputs, styles
+from .picking import Picker
+
+GENERATED = ("core", "clock", "bytes", "safety", "recovery", "download")
+
+
+@st.composite
+def drafts(draw: st.DrawFn, capabilities: Collection[str]) -> JsonObject:
+    """A case needs only what it uses, so a shrunk one needs as little as it can."""
+    pick = Picker(draw)
+    subjects = [_talk] * 8 + [_tools, _refused_style]
+    subjects += [_refused_style] * ("safety" in capabilities) + [_bytes] * 4 * ("bytes" in capabilities)
+    subjects += [_saving] * 5 * ("download" in capabilities)
+    subject = pick.one(subjects)
+    for name, share in (("clock", 0.85), ("safety", 0.75), ("recovery", 0.5)):
+        if name in capabilities and pick.chance(share):
+            pick.needs.update(with_needs([name]))
+    draft = subject(pick)
+    rules = list(dict.fromkeys(reversed(pick.rules))) or ["VERB-1"]
+    return {"requirements": rules, "needs": list(with_needs(pick.needs)), **draft}
+
+
+def _talk(pick: Picker, *, saves: bool = False) -> JsonObject:
+    calm = 0.25 if saves else 1
+    main = pick.part(lambda: styles.provider(pick, calm=calm, saves=saves))
+    files: JsonObject = {}
+
+    def call() -> JsonObject:
+        return calls.call(pick, main, files, calm=calm, saves=saves)
+
+    # The first call is among the others, so that the shrinker can drop any of them.
+    made = pick.some(0.98, 1, call) + pick.some(0.45, 2, call, "ARG-8") or [_bare_call(pick, main)]
+    draft = {"styles": styles.with_neighbours(pick, main), "calls": made, "files": files}
+    if pick.chance(0.02, "RESP-6"):
+        draft["down"] = ["server"]
+    elif (
+        pick.has("download")
+        and pick.has("clock")
+        and not pick.has("recovery")
+        and pick.chance(0.02, "FETCH-4")
+    ):
+        draft["down"] = ["cdn"] if "Location" not in str([each["script"] for each in made]) else []
+    generating = [each for each in made if each["op"] == "generate"]
+    has_tool = generating and not any("providerOptions" in each["options"] for each in generating)
+    return draft | {"faces": ["tool" if has_tool and pick.chance(0.3, "TOOL-4") else "function"]}
+
+
+def _saving(pick: Picker) -> JsonObject:
+    pick.needs.update(with_needs(["download"]))
+    pick.about("SAVE-3")
+    return _talk(pick, saves=True)
+
+
+def _bare_call(pick: Picker, main: styles.Provider) -> JsonObject:
+    args, env = inputs.arguments(pick, main), inputs.environment(pick, main)
+    return {"op": "generate", "verb": main.verb, "args": args, "env": env, "options": {}, "script": []}
+
+
+def _tools(pick: Picker) -> JsonObject:
+    pick.about("TOOL-1 TOOL-2 TOOL-3")
+    main = pick.part(lambda: styles.provider(pick))
+    for verb in pick.some(0.7, 4, lambda: pick.one(list(styles.VERBS))):
+        main.style["verbs"].setdefault(verb, styles.plain_entry(pick, verb))
+    listed = styles.with_neighbours(pick, main)
+    made: list[JsonObject] = [{"op": "tools"}]
+    missing = [verb for verb in styles.VERBS if not any(verb in style["verbs"] for style in listed)]
+    if pick.chance(0.5, "ROUTE-3"):
+        made.append({"verb": pick.one([*missing, "constructor", "Image"]), "args": {"prompt": "x"}})
+    return {"styles": listed, "calls": made, "faces": ["function"]}
+
+
+def _refused_style(pick: Picker) -> JsonObject:
+    main = pick.part(lambda: styles.provider(pick, calm=0.25))
+    call = _bare_call(pick, main)
+    call |= {"styleError": True, "_names": {"invalid_style": flaws.spoil(pick, main)}}
+    return {"styles": [main.style], "calls": [call], "faces": ["function"]}
+
+
+def _bytes(pick: Picker) -> JsonObject:
+    """These calls cost little, so a case has many."""
+    pick.needs = {"core", "bytes"}
+    return {"calls": pick.some(0.96, 24, lambda: byte_ops.call(pick)) or [byte_ops.call(pick)]}
