@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .capabilities import NEEDS
 
-_REQUIREMENT = re.compile(r"^- \*\*([A-Z]+-\d+)\*\* (.*(?:\n  .*)*)", re.MULTILINE)
+_REQUIREMENT = re.compile(r"^- \*\*([A-Z]+-\d+)\*\* (.*(?:\n  .*)*)((?:\n\n? *\|.*)*)", re.MULTILINE)
 
 
 class Requirement(NamedTuple):
@@ -21,7 +21,8 @@ class Requirement(NamedTuple):
 def requirements() -> dict[str, Requirement]:
     found = {}
     for path in sorted(Path(__file__).parent.glob("*.md")):
-        for id, text in _REQUIREMENT.findall(path.read_text(encoding="utf-8")):
+        for id, text, table in _REQUIREMENT.findall(path.read_text(encoding="utf-8")):
             capability = "clock" if id.startswith("CLOCK-") else path.stem if path.stem in NEEDS else None
-            found[id] = Requirement(id, " ".join(text.split()), path.name, capability)
+            pointer = f" (The table below it in {path.name} goes with it.)" if table else ""
+            found[id] = Requirement(id, " ".join(text.split()) + pointer, path.name, capability)
     return found

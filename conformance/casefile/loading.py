@@ -83,8 +83,9 @@ def cases_in(document: Any, file: Path, prefix: str, *, draft: bool = False) -> 
     elif isinstance(document, dict):
         raise DocumentError(file, ("definitions",), "it has the wrong type", "Use a JSON object")
     schema.check("cases", document, file)
+    sound_styles: set[str] = set()  # most cases share theirs, which is then checked once
     for index, entry in enumerate(document["cases"]):
-        yield _case(entry, document, file, f"{prefix}/{entry['name']}", ("cases", index), draft)
+        yield _case(entry, document, file, f"{prefix}/{entry['name']}", ("cases", index), draft, sound_styles)
 
 
 def _case(
@@ -100,7 +101,11 @@ def _case(
     checks.check_files(entry.get("files", {}), file, (*location, "files"))
     styles = []
     for below, style in _styles(entry, shared, file, location):
-        checks.check_style(style, file, below, may_be_invalid=any(map(_expects_invalid_style, calls)))
+        may_be_invalid = any(map(_expects_invalid_style, calls))
+        if (text := json.dumps(style)) not in sound_styles:
+            checks.check_style(style, file, below, may_be_invalid=may_be_invalid)
+        if not may_be_invalid:
+            sound_styles.add(text)
         styles.append(style)
     if not styles and "styles" not in entry and any(call["op"] in ("generate", "tools") for call in calls):
         raise DocumentError(file, location, '"style" is missing', "Add it to the case, or to the file")

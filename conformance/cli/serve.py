@@ -12,6 +12,7 @@ from mediaconform.specs.documents import read_document
 
 from ..errors import UsageError
 from .interrupts import run_until_interrupted
+from .quick_start import loading
 
 
 @click.command("serve")
@@ -51,9 +52,10 @@ def _playbook(file: Path | None, pattern: str | None) -> Any:
 
 
 async def _serve(playbook: Any, port: int, virtual_time: bool) -> None:
-    from mediaconform.fake_server.clocks import VirtualClock
-    from mediaconform.fake_server.control import control
-    from mediaconform.fake_server.server import ORIGINS, FakeServer
+    with loading():
+        from mediaconform.fake_server.clocks import VirtualClock
+        from mediaconform.fake_server.control import control
+        from mediaconform.fake_server.server import ORIGINS, FakeServer
 
     ports = {name: port and port + offset for offset, name in enumerate((*ORIGINS, "control"))}
     try:

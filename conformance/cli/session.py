@@ -1,6 +1,5 @@
 """One run of the gate: every port through the chosen cases, with what is finished always at hand."""
 
-import gc
 import shlex
 import time
 from contextlib import AsyncExitStack
@@ -18,6 +17,7 @@ from ..reports.model import REPORT_VERSION, CaseReport, PortReport, Report, Shar
 from ..reports.text import printable
 from ..runner.pool import Port
 from .progress import progress_bar
+from .quick_start import loading
 
 if TYPE_CHECKING:
     from ..gate.baseline import Baseline
@@ -50,12 +50,9 @@ class Session:
                 await stack.enter_async_context(Port(entrant.launch, self._plan.jobs))
                 for entrant in self._plan.entrants
             ]
-            gc.disable()  # what we load now lives to the end, so collecting would only cost time
-            cases = self._chosen_cases()
-            from ..runner import trial  # noqa: F401
-
-            gc.freeze()
-            gc.enable()
+            with loading():
+                cases = self._chosen_cases()
+                from ..runner import trial  # noqa: F401
             for port in ports:
                 await port.greet()
             self._assign(ports, cases)

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +14,6 @@ from ..runner.launch import REFERENCE, Launch
 from .shards import Shard
 
 DEFAULT_CONFIG = Path("mediaconform.toml")
-
-_IN_FOLDER = ("sh", "-c", 'cd "$0" && exec "$@"')
-
-
-class _LaunchInFolder(Launch):
-    """An adapter from a config file in another folder, where its relative paths mean what they say."""
-
-    @property
-    def command(self) -> str:
-        return shlex.join(self.argv[len(_IN_FOLDER) + 1 :])
 
 
 @dataclass(frozen=True)
@@ -105,12 +95,9 @@ def _config(given: Mapping[str, Any]) -> tuple[Path | None, dict[str, Any]]:
 def _entrants(settings: Mapping[str, Any], config: Path | None) -> list[Entrant]:
     """An --adapter that is also in the file keeps its folder and its requirements from there."""
 
-    def entrant(command: str | None, required: Sequence[str] = (), folder: Path = Path()) -> Entrant:
+    def entrant(command: str | None, required: Sequence[str] = (), folder: Path | None = None) -> Entrant:
         launch = Launch.of(command, settings.get("pass_env", ()), settings.get("timeout", 10))
-        if folder != Path():
-            argv = (*_IN_FOLDER, str(folder.absolute()), *launch.argv)
-            launch = _LaunchInFolder(argv, launch.pass_env, launch.silence_seconds)
-        return Entrant(launch, with_needs([*settings.get("require", ()), *required]))
+        return Entrant(replace(launch, folder=folder), with_needs([*settings.get("require", ()), *required]))
 
     listed = [
         entrant(port["adapter"], port.get("require", ()), config.parent)

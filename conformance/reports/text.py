@@ -172,6 +172,7 @@ def report_lines(report: Report) -> Iterator[str]:
             yield printable(f"{case['verdict'].upper()} {case['id']}: {first_problem(case)}")
         if len(failed) > _EXPLAINED_FAILURES:
             yield "Choose any of these with -k to see it in full.\n"
+            yield from _common_cause(failed)
     if "changes" in report:
         for change in report["changes"]:
             yield printable(f"{change['kind']}: {change['id']} ({change['port']}, {change_move(change)})")
@@ -180,6 +181,14 @@ def report_lines(report: Report) -> Iterator[str]:
         yield summary_line(port)
         yield from ("  " + style(printable(sentence), fg="red") for sentence in objections(port))
     yield from run_objections(report)
+
+
+def _common_cause(failed: Sequence[CaseReport]) -> Iterator[str]:
+    """One error behind most failures is the thing to fix, and would otherwise have scrolled away."""
+    errors = (case.get("failure", {}).get("answer", {}).get("error") for case in failed)
+    for message, count in Counter(str(error.get("message")) for error in errors if error).most_common(1):
+        if count * 2 > len(failed):
+            yield f"In {count} of these the port answered: {clipped(message)}\n"
 
 
 def change_move(change: Change) -> str:

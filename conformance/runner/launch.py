@@ -6,6 +6,7 @@ import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..errors import UsageError
 
@@ -26,6 +27,7 @@ class Launch:
     argv: tuple[str, ...] = REFERENCE
     pass_env: tuple[str, ...] = ()
     silence_seconds: float = 10  # how long it may be silent in a call before it counts as hung
+    folder: Path | None = None  # where it runs, if not where we do
 
     @classmethod
     def of(cls, command: str | None, pass_env: Sequence[str] = (), silence_seconds: float = 10) -> "Launch":

@@ -51,6 +51,7 @@ class AdapterProcess(asyncio.SubprocessProtocol):
                 stdout=subprocess.PIPE,
                 stderr=self._log.fileno(),
                 env=launch.environment(),
+                cwd=launch.folder,
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:

@@ -28,7 +28,7 @@ _parse = functools.lru_cache(maxsize=256)(httpx.URL)  # parsing is slow, and pol
 
 
 def origin_of(url: str | httpx.URL) -> Origin:
-    parsed = _parse(url) if isinstance(url, str) else url
+    parsed = _parse(url) if isinstance(url, str) else httpx.URL(url)
     return parsed.scheme, parsed.host, parsed.port
 
 

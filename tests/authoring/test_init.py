@@ -4,8 +4,8 @@ import shlex
 import subprocess
 
 import pytest
-from authoring.toolchains import need
 from harness_kit import cli, python_command, run_gate
+from toolchains import tool
 
 FILES = {"js": "adapter.js", "go": "adapter.go", "python": "adapter.py"}
 RUNNERS = {"js": ["node"], "go": ["go", "run"], "python": ["python3"]}
@@ -71,7 +71,7 @@ class Engine:
 
 @pytest.fixture(params=FILES)
 def language(request):
-    need(RUNNERS[request.param][0])
+    tool(RUNNERS[request.param][0])
     return request.param
 
 
@@ -164,7 +164,7 @@ def test_the_python_adapter_around_a_right_engine_passes_core(tmp_path):
 
 
 def test_the_js_adapter_runs_in_a_package_of_modules_too(tmp_path):
-    need("node")
+    tool("node")
     (tmp_path / "package.json").write_text('{"type": "module"}')
 
     assert "result" in answers("js", tmp_path, {})[0]

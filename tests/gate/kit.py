@@ -1,11 +1,8 @@
 """A team's folder, with a toy port and five quick cases, for the tests of the gate and the reports."""
 
 import json
-import os
-import shutil
 from pathlib import Path
 
-import pytest
 from harness_kit import STYLE, cli, python_command
 
 TOY = Path(__file__).with_name("toy_adapter.py")
@@ -57,12 +54,3 @@ class Team:
     def excused(self):
         entries = self.read("known.json")["ports"].get("toy", {})
         return {id.removeprefix("t/"): reason for id, reason in entries.items()}
-
-
-def tool(name):
-    """Its path. Without it the test is skipped, but never in CI."""
-    if path := shutil.which(name):
-        return path
-    if os.environ.get("MEDIACONFORM_REQUIRE_TOOLS") == "1":
-        pytest.fail(f"{name} is not on PATH, and MEDIACONFORM_REQUIRE_TOOLS=1")
-    return pytest.skip(f"{name} is not on PATH")

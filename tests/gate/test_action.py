@@ -8,8 +8,9 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from gate.kit import ADAPTER, TOY, tool
+from gate.kit import ADAPTER, TOY
 from harness_kit import ROOT, python_command
+from toolchains import tool
 
 ACTION = (ROOT / "action.yml").read_text()
 STEPS = ACTION.partition("  steps:\n")[2]

@@ -155,3 +155,11 @@ def test_a_bad_adapter_command_is_a_usage_error(tmp_path, adapter, complaint):
     assert done.returncode == 2
     assert complaint in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_an_error_behind_most_failures_is_repeated_beside_the_summary(tmp_path):
+    file = write_cases(tmp_path, *(told(f"c{number}", "not written yet") for number in range(25)))
+
+    done, _ = run_gate(tmp_path, "--adapter", UNRULY, "--cases", file)
+
+    assert "In 25 of these the port answered: write generate()" in done.stdout.splitlines()[-3]

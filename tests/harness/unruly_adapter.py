@@ -49,6 +49,8 @@ for line in sys.stdin:
         case "chatter after":
             os.write(1, json.dumps(answer).encode() + b"\ndone\n")
             continue
+        case "not written yet":
+            answer |= {"result": None, "error": {"message": "write generate()"}}
         case "null error":
             answer["error"] = None
         case "tell environment":

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import random
 import shlex
 import shutil
@@ -15,19 +14,13 @@ import pytest
 PORTS = Path(__file__).parents[2] / "conformance" / "ports"
 DECLARED = {"js": {"core", "clock", "bytes", "safety", "download"}, "go": {"core", "bytes"}}
 
-
-def find_tool(name):
-    if path := shutil.which(name):
-        return path
-    if os.environ.get("MEDIACONFORM_REQUIRE_TOOLS") == "1":
-        pytest.fail(f"{name} is not on PATH, and MEDIACONFORM_REQUIRE_TOOLS=1 requires it")
-    pytest.skip(f"{name} is not on PATH")
+from toolchains import tool
 
 
 @pytest.fixture(scope="module")
 def adapters(tmp_path_factory):
     """The commands for the reference, a lone copy of the JavaScript port, and a build of the Go port."""
-    node, go = find_tool("node"), find_tool("go")
+    node, go = tool("node"), tool("go")
     folder = tmp_path_factory.mktemp("ports")
     shutil.copytree(PORTS / "js", folder / "js")
     subprocess.run([go, "build", "-C", PORTS / "go", "-buildvcs=false", "-o", folder / "goport"], check=True)

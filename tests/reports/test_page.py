@@ -1,9 +1,9 @@
 """The page, in a real browser."""
 
 import pytest
-from gate.kit import tool
 from playwright.sync_api import sync_playwright
 from reports.samples import awkward, case, large, port, report, two_ports
+from toolchains import tool
 
 from mediaconform.conformance.reports.changes import compare
 from mediaconform.conformance.reports.page import render
