@@ -1,5 +1,55 @@
 """The ops of the `assets` capability."""
 
-from .request import Op
+from typing import TYPE_CHECKING
 
-OPS: dict[str, Op] = {}
+from ..core.errors import MediaError
+from .request import Op, Request
+
+if TYPE_CHECKING:
+    from ..assets import ImageTool
+
+_OPTIONS = {
+    "http": "http",
+    "textKeyword": "text_keyword",
+    "engineLabel": "engine_label",
+    "maxResponseBytes": "max_response_bytes",
+}
+
+
+def _tool(request: Request) -> "ImageTool":
+    from ..assets import (
+        ImageTool,
+        Permits,
+    )  # here, since the search for a later op passes through this module
+
+    given = {name: value for name, value in request.message.get("options", {}).items() if value is not None}
+    granted = given.get("permits", {})
+    if not isinstance(granted, dict):
+        raise MediaError("invalid_argument", "permits: it must be an object")
+    permits = Permits(granted.get("tools", ()), granted.get("write", ()))
+    options = {name: given[key] for key, name in _OPTIONS.items() if key in given}
+    return ImageTool(request.message["styles"], request.host, permits=permits, **options)
+
+
+async def generate(request: Request) -> object:
+    return await _tool(request).run(request.message["args"])
+
+
+async def check(request: Request) -> object:
+    return _tool(request).check(request.message["args"])
+
+
+async def definition(request: Request) -> object:
+    return _tool(request).definition()
+
+
+async def providers(request: Request) -> object:
+    return _tool(request).providers()
+
+
+OPS: dict[str, Op] = {
+    "imageGenerate": generate,
+    "imageCheck": check,
+    "imageTool": definition,
+    "imageProviders": providers,
+}

@@ -1,4 +1,4 @@
-"""The one file writer. A file has its name only when it is whole, and takes the place of no other."""
+"""The one file writer. A file has its name only when it is whole, and media takes the place of no other."""
 
 import asyncio
 import hashlib
@@ -56,14 +56,22 @@ class PendingFile:
 
     async def publish(self, names: Iterable[str]) -> Path:
         """Take the first name that is free, or that already has these bytes."""
-        self._file.flush()
-        # Without this, a power cut could leave a name without its bytes.
-        await asyncio.to_thread(os.fsync, self._file.fileno())
+        await self._settle()
         for name in names:
             target = self._path.with_name(name)
             if self._take(target) or self._is_same(target):
                 return target
         raise MediaError("save_failed", f"every name for the file is taken in {self._path.parent}")
+
+    async def replace(self, name: str) -> None:
+        """Take this name from whatever has it. Only for a record that can be made again, never for media."""
+        await self._settle()
+        self._path.replace(self._path.with_name(name))
+
+    async def _settle(self) -> None:
+        self._file.flush()
+        # Without this, a power cut could leave a name without its bytes.
+        await asyncio.to_thread(os.fsync, self._file.fileno())
 
     def _take(self, target: Path) -> bool:
         try:

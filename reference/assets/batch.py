@@ -1,0 +1,132 @@
+"""One call of the tool, from its first request to its result.
+
+Invariant: a reply's valid images are on disk before anything more is asked for, and every ending tells of them.
+"""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from ..binary import Bounds, validate
+from ..core.errors import MediaError
+from ..core.host import Host
+from . import records
+from .folder import Folder
+from .plan import Plan
+from .provenance import Stamp, has_content_credentials
+from .records import Image, Record
+from .source import Offer, Source
+
+BOUNDS = Bounds(("image/png", "image/jpeg", "image/webp"), max_bytes=50 * 2**20, max_edge=16_384)
+_PRESERVED = "content_credentials_preserved: the file has a C2PA manifest, so it was saved unchanged"
+
+
+def emit(host: Host, name: str, **fields: Any) -> None:
+    host.on_event({"name": f"image_generation.{name}", **fields})
+
+
+class Batch:
+    def __init__(self, host: Host, plan: Plan, source: Source, folder: Folder, stamp: Stamp) -> None:
+        self._host = host
+        self._plan = plan
+        self._source = source
+        self._folder = folder
+        self._stamp = stamp
+        self._began_ms = self._answered_ms = host.clock.now_ms()
+        self._offered = 0
+        self._images: list[Image] = []
+
+    async def run(self) -> dict[str, Any]:
+        failure = None
+        try:
+            await self._collect()
+        except MediaError as error:
+            failure = error
+        finally:
+            self._announce_images()
+        clock = self._host.clock
+        record = Record(self._plan, self._source, self._images, clock.unix_time())
+        manifest_path = None
+        try:
+            manifest_path = await self._write_manifest(record)
+        except MediaError as error:
+            failure = failure or error
+        if failure:
+            raise records.with_what_was_kept(failure, record, manifest_path)
+        result = record.result(manifest_path)
+        for message in result["warnings"]:
+            emit(self._host, "warning", message=message)
+        total_bytes = sum(image.facts["size_bytes"] for image in self._images)
+        totals = {"count": result["count"], "total_bytes": total_bytes, "cost_usd": result["cost_usd"]}
+        emit(self._host, "completed", **totals, duration_ms=round(clock.now_ms() - self._began_ms))
+        return result
+
+    async def _collect(self) -> None:
+        if host := self._source.endpoint_host:
+            asked = {key: self._plan.request[key] for key in ("provider", "model", "n")}
+            emit(self._host, "provider_request", **asked, endpoint_host=host)
+        async for offers in self._source.replies():
+            self._answered_ms = self._host.clock.now_ms()
+            keeping = asyncio.ensure_future(self._keep_all(offers))
+            try:
+                await asyncio.shield(keeping)
+            except asyncio.CancelledError:
+                with suppress(MediaError):
+                    await keeping  # these are paid for
+                raise
+
+    async def _keep_all(self, offers: list[Offer]) -> None:
+        errors = []
+        for offer in offers:
+            self._offered += 1
+            try:
+                self._images.append(await self._keep(offer, self._offered - 1))
+            except MediaError as error:
+                errors.append(MediaError(error.code, error.message))  # its traceback would hold the bytes
+        if errors:
+            raise errors[0]
+
+    async def _keep(self, offer: Offer, index: int) -> Image:
+        content = offer.content()
+        received_bytes = len(content)
+        info = validate(content, BOUNDS)
+        is_signed = has_content_credentials(content, info.mime_type)
+        if info.mime_type == "image/png" and not is_signed:
+            content = self._stamp.on(content, self._plan)
+        facts = {
+            "index": index,
+            **await self._folder.save_image(content, index, info.extension),
+            "mime_type": info.mime_type,
+            "format": info.mime_type.removeprefix("image/"),
+            "width": info.width,
+            "height": info.height,
+            "seed": self._plan.seed,
+            "warnings": [*offer.warnings, *([_PRESERVED] if is_signed else [])],
+        }
+        return Image(facts, offer.revised_prompt, is_signed, received_bytes)
+
+    def _announce_images(self) -> None:
+        if self._source.endpoint_host and self._offered:
+            answered = {"images": self._offered, "duration_ms": round(self._answered_ms - self._began_ms)}
+            emit(self._host, "provider_response", provider=self._plan.provider.name, **answered)
+        for image in self._images:
+            header = {key: image.facts[key] for key in ("index", "mime_type", "width", "height")}
+            emit(self._host, "decoded", **header, size_bytes=image.received_bytes)
+        if any(image.is_signed for image in self._images):
+            emit(self._host, "credentials_detected", standard="c2pa")
+        for facts in (image.facts for image in self._images):
+            emit(
+                self._host,
+                "saved",
+                path=facts["path"],
+                sha256_8=facts["sha256"][:8],
+                size_bytes=facts["size_bytes"],
+            )
+
+    async def _write_manifest(self, record: Record) -> str | None:
+        if not (self._images and self._plan.args["manifest"]):
+            return None
+        digests = (image.facts["sha256"] for image in self._images)
+        path = await self._folder.save_manifest(record.manifest(self._stamp.engine), digests)
+        emit(self._host, "manifest_written", path=path)
+        return path

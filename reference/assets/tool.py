@@ -1,0 +1,120 @@
+"""The tool itself. Whatever can be refused is refused here, before anything is sent or written."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from mediaconform import styles as bundled
+
+from ..core.errors import MediaError
+from ..core.host import Host, Options
+from ..core.values import JsonObject
+from ..engine import StyleSource, load_style
+from ..safety.arguments import check_options, is_object
+from . import arguments
+from .arguments import TOOL_NAME, ArgumentError
+from .batch import Batch, emit
+from .call import ImageCall
+from .folder import Folder
+from .mock import MOCK, MockSource
+from .permits import Permits
+from .plan import Plan, plan_for
+from .provenance import Stamp
+from .providers import Provider, provider_of
+from .source import Source
+
+PRODUCT = "mediaconform"
+
+
+class ImageTool:
+    """`image_generate` over the styles that have `assets` data: by default, the bundled ones.
+
+    `http=False` is a host with no HTTP client, where only the mock works.
+    """
+
+    def __init__(
+        self,
+        styles: Sequence[StyleSource] | None = None,
+        host: Host | None = None,
+        *,
+        permits: Permits | None = None,
+        http: bool = True,
+        text_keyword: str = PRODUCT,
+        engine_label: str = PRODUCT,
+        max_response_bytes: int | None = None,
+    ) -> None:
+        self._host = host or Host()
+        self._permits = permits or Permits()
+        self._http = http
+        self._stamp = Stamp(text_keyword, engine_label)
+        self._options: Options = (
+            {} if max_response_bytes is None else {"max_response_bytes": max_response_bytes}
+        )
+        check_options(TOOL_NAME, self._options)
+        self._providers: dict[str, Provider] = {MOCK.name: MOCK}
+        for style in map(load_style, bundled.names() if styles is None else styles):
+            if isinstance(style, dict) and "assets" in style:
+                provider = provider_of(style)
+                self._providers.setdefault(provider.name, provider)
+        self.arguments = arguments.table_for(list(self._providers))
+
+    def definition(self) -> JsonObject:
+        description = "Make images from a description and save them as files. Answers with their paths."
+        schema = arguments.input_schema(self.arguments)
+        return {"name": TOOL_NAME, "description": description, "source": "media", "inputSchema": schema}
+
+    def providers(self) -> list[JsonObject]:
+        """Which providers have a key. Nothing is contacted."""
+        return [provider.readiness(self._host.env) for provider in self._providers.values()]
+
+    def check(self, args: Mapping[str, Any]) -> JsonObject:
+        """The mistakes in some arguments, and the permits that the call would need. Nothing is run."""
+        mistakes = self._mistakes(args)
+        try:
+            warnings = () if mistakes else plan_for(args, self._providers).warnings
+        except ArgumentError as mistake:
+            mistakes, warnings = [mistake], ()
+        findings = [{"argument": each.details["argument"], "message": each.message} for each in mistakes]
+        permits = Permits([TOOL_NAME], [])
+        if all(finding["argument"] != "output_dir" for finding in findings):
+            permits = Permits.for_folder(args["output_dir"].strip(arguments.BLANKS))
+        return {"findings": findings, "warnings": list(warnings), "permits": asdict(permits)}
+
+    async def run(self, args: Mapping[str, Any]) -> JsonObject:
+        """Make the images and save them. Raises MediaError, which lists any that were saved."""
+        try:
+            return await self._prepare(args).run()
+        except MediaError as error:
+            emit(self._host, "error", code=error.code, message=error.message)
+            raise
+        except asyncio.CancelledError:
+            emit(self._host, "error", code="cancelled", message="the call was cancelled")
+            raise
+
+    def _mistakes(self, args: Mapping[str, Any]) -> list[ArgumentError]:
+        if not is_object(args):
+            raise MediaError("invalid_argument", f"{TOOL_NAME}: the arguments must be an object")
+        return list(arguments.mistakes_in(args, self.arguments))
+
+    def _prepare(self, args: Mapping[str, Any]) -> Batch:
+        self._permits.require_tool()
+        if mistakes := self._mistakes(args):
+            raise mistakes[0]
+        plan = plan_for(args, self._providers)
+        about = {key: plan.args[key] for key in ("model", "mode", "n")}
+        emit(self._host, "started", provider=plan.provider.name, **about)
+        source = self._source(plan)
+        folder = Folder(plan, self._permits.writable())
+        folder.prepare()
+        return Batch(self._host, plan, source, folder, self._stamp)
+
+    def _source(self, plan: Plan) -> Source:
+        if plan.provider is MOCK:
+            return MockSource(plan)
+        if not self._http:
+            problem = f"{TOOL_NAME}: this host has no HTTP client, which {plan.provider.name} needs"
+            raise MediaError("transport", f"{problem}. Give it one, or use the provider mock")
+        call = ImageCall(self._host, plan, self._options)
+        call.check()
+        return call
