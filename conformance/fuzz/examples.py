@@ -1,75 +1,60 @@
-"""All our dealings with Hypothesis: the example that has a number, and the shrinking of one."""
+"""The example that has a number, as Hypothesis draws it."""
 
-import contextlib
+import functools
 import random
-from collections.abc import Callable, Collection
-from typing import Any, cast
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Self, cast
 
 import hypothesis
 from hypothesis import strategies as st
-from hypothesis.database import InMemoryExampleDatabase
 
 from ..casefile.case import JsonObject
-from .generate.drafts import drafts
+from .generate.drafts import draft
+from .generate.picking import Choices, Picker
 
-_RANDOM_BYTES = 16 * 1024  # far more than the largest draft uses
+_RANDOM_BYTES = 32 * 1024  # far more than the largest draft uses
 
 
-class _Differs(Exception):
-    pass
+@dataclass(frozen=True)
+class Example:
+    draft: JsonObject
+    choices: Choices
+
+    @classmethod
+    def of(cls, pick: Picker, capabilities: Collection[str]) -> Self:
+        return cls(draft(pick, capabilities), pick.made)
+
+
+@functools.cache
+def _below(count: int) -> st.SearchStrategy[int]:
+    return st.integers(0, count - 1)
+
+
+@st.composite
+def examples(draw: st.DrawFn, capabilities: Collection[str]) -> Example:
+    return Example.of(Picker(lambda count: draw(_below(count)) if count > 1 else 0), capabilities)
 
 
 class Examples:
     """Each example comes from the seed and its own number alone, so shards share out one sequence.
 
-    Hypothesis is fed random bytes, as a fuzz target. Its own search would spend most examples on near copies
-    of earlier ones, which suits a test that costs microseconds.
+    Hypothesis is fed random bytes, as a fuzz target. Its own search follows each example with near copies of
+    it, which suits a test that costs microseconds.
     """
 
     def __init__(self, seed: int, capabilities: Collection[str]) -> None:
+        self.capabilities = capabilities
         self._seed = seed
-        self._on_draft: Callable[[JsonObject], object] = bool
-        self._is_replay = False
+        self._drawn: list[Example] = []
 
-        @st.composite
-        def marked(draw: st.DrawFn) -> JsonObject:
-            draft = draw(drafts(tuple(capabilities)))
-            if not self._is_replay:
-                draw(st.booleans())  # Hypothesis takes a failure that replays exactly for one already shrunk
-            return draft
+        @hypothesis.settings(database=None, deadline=None, verbosity=hypothesis.Verbosity.quiet)
+        @hypothesis.given(examples(capabilities))
+        def keep(example: Example) -> None:
+            self._drawn.append(example)
 
-        @hypothesis.settings(
-            database=InMemoryExampleDatabase(),
-            phases=[hypothesis.Phase.reuse, hypothesis.Phase.shrink],
-            suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-            deadline=None,
-            derandomize=False,
-            report_multiple_bugs=False,
-            print_blob=False,
-        )
-        @hypothesis.seed(seed)
-        @hypothesis.given(marked())
-        def agrees(draft: JsonObject) -> None:
-            if self._on_draft(draft):
-                raise _Differs
+        self._feed = cast(Any, keep).hypothesis.fuzz_one_input
 
-        self._test = agrees
-        self._feed = cast(Any, agrees).hypothesis.fuzz_one_input
-
-    def draft(self, number: int) -> JsonObject:
-        drawn: list[JsonObject] = []
-        self._play(number, drawn.append)
-        return drawn[0]
-
-    def shrink(self, number: int, differs: Callable[[JsonObject], bool]) -> None:
-        """Offer ever simpler drafts to `differs`, which may end this by raising what is no Exception."""
-        self._play(number, lambda draft: True)
-        self._on_draft, self._is_replay = differs, True
-        with contextlib.suppress(_Differs):
-            self._test()
-
-    def _play(self, number: int, on_draft: Callable[[JsonObject], object]) -> None:
-        self._on_draft = on_draft
-        with contextlib.suppress(_Differs):
-            self._feed(random.Random(f"{self._seed}/{number}").randbytes(_RANDOM_BYTES))
+    def numbered(self, number: int) -> Example:
+        self._feed(random.Random(f"{self._seed}/{number}").randbytes(_RANDOM_BYTES))
+        return self._drawn.pop()

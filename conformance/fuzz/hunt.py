@@ -1,11 +1,9 @@
 """Looks for a difference, shrinks it and confirms it, with the best so far always at hand."""
 
 import asyncio
-import concurrent.futures
 import contextlib
+import functools
 import itertools
-import json
-import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -18,12 +16,11 @@ from ..runner.pool import Port
 from ..runner.process import AdapterFault
 from .comparing import Comparison, Difference, ReferenceFault
 from .examples import Examples
+from .shrinking import shrink
 
 # Of the time, what is kept for shrinking when nothing has been found yet, and then for the last check.
 _SHRINKING_SHARE, _SHRINKING_SECONDS = 0.2, 15
 _CONFIRMING_SHARE, _CONFIRMING_SECONDS = 0.05, 3
-# A count, not a time, so that a seed gives the same case on any machine that has time enough.
-_MAX_SHRINK_TRIALS = 600
 
 
 @dataclass(frozen=True)
@@ -38,10 +35,6 @@ class Limits:
 
     def numbers(self) -> Iterable[int]:
         return itertools.islice(itertools.count(self.shard.number, self.shard.count), self.examples)
-
-
-class _Enough(BaseException):
-    """Hypothesis would take an Exception for a finding."""
 
 
 class Hunt:
@@ -74,7 +67,8 @@ class Hunt:
         self._say(f"Example {self.number} differs. Shrinking it.")
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(self._limits.left(_CONFIRMING_SHARE, _CONFIRMING_SECONDS)):
-                await self._shrink(comparison, examples)
+                differs = functools.partial(self._differs, comparison)
+                await shrink(examples.numbered(self.number), examples.capabilities, differs)
         await self._confirm(comparison)
 
     async def _search(self, comparison: Comparison, examples: Examples) -> None:
@@ -94,44 +88,13 @@ class Hunt:
                 if self.judged and self._limits.left(_SHRINKING_SHARE, _SHRINKING_SECONDS) <= 0:
                     break
                 try:
-                    completed = await comparison.complete(examples.draft(number))
+                    completed = await comparison.complete(examples.numbered(number).draft)
                 except ReferenceFault as fault:
                     self.reference_faults.append(f"example {number}: {fault}")
                     continue
                 if running and await running:
                     return
                 running = tasks.create_task(judged(number, tasks.create_task(comparison.judge(*completed))))
-
-    async def _shrink(self, comparison: Comparison, examples: Examples) -> None:
-        """Hypothesis blocks, so it has a thread, which hands each draft back to this loop."""
-        loop, is_over = asyncio.get_running_loop(), threading.Event()
-        verdicts = {json.dumps(examples.draft(self.number)): True}
-        offers: asyncio.Queue[tuple[JsonObject, concurrent.futures.Future[bool]] | None] = asyncio.Queue()
-
-        def differs(draft: JsonObject) -> bool:
-            if is_over.is_set() or len(verdicts) > _MAX_SHRINK_TRIALS:
-                raise _Enough
-            if (key := json.dumps(draft)) not in verdicts:
-                verdict: concurrent.futures.Future[bool] = concurrent.futures.Future()
-                loop.call_soon_threadsafe(offers.put_nowait, (draft, verdict))
-                while not concurrent.futures.wait([verdict], 0.05).done:
-                    if is_over.is_set():
-                        raise _Enough
-                verdicts[key] = verdict.result()
-            return verdicts[key]
-
-        def shrink() -> None:
-            with contextlib.suppress(_Enough):
-                examples.shrink(self.number, differs)
-
-        shrinking = loop.run_in_executor(None, shrink)
-        shrinking.add_done_callback(lambda _: offers.put_nowait(None))
-        try:
-            while offer := await offers.get():
-                offer[1].set_result(await self._differs(comparison, offer[0]))
-            await shrinking
-        finally:
-            is_over.set()
 
     async def _differs(self, comparison: Comparison, draft: JsonObject) -> bool:
         try:
@@ -144,25 +107,21 @@ class Hunt:
 
     def _keep(self, difference: Difference) -> None:
         self._found.append(difference)
-        self.difference = min(self._found, key=_size)
+        self.difference = difference
 
     async def _confirm(self, comparison: Comparison) -> None:
         """A port that keeps state may fail a small case only after others, so larger ones are tried too."""
         await comparison.reference.discard()  # the time may have run out in the middle of its call
-        for found in sorted(self._found, key=_size):
+        for found in self._found[::-1]:
             try:
                 again = await comparison.confirm(found.entry)
             except ReferenceFault as fault:
                 self.reference_faults.append(f"example {self.number}: {fault}")
                 self._found.remove(found)
-                self.difference = min(self._found, key=_size, default=None)
+                self.difference = self._found[-1] if self._found else None
             except AdapterFault:
                 return
             else:
                 if again:
                     self.difference, self.is_confirmed = again, True
                     return
-
-
-def _size(difference: Difference) -> int:
-    return len(json.dumps(difference.entry))

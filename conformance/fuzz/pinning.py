@@ -26,7 +26,7 @@ def expectations(case: Case, call: JsonObject, evidence: Evidence) -> JsonObject
     if "error" in answer:
         pinned["error"] = _error(answer["error"], call, case.needs)
     else:
-        pinned["result"] = _tools(answer["result"]) if call["op"] == "tools" else answer["result"]
+        pinned["result"] = _tools(answer["result"]) if call["op"] == "tools" else _result(answer["result"])
     if not case.styles:
         return pinned
     is_timed = "clock" in case.needs
@@ -69,6 +69,15 @@ def _message(error: JsonObject, call: JsonObject) -> Any:
         return {"$startsWith": f"{call['verb']}: "}
     names = call.get("_names", {}).get(code)
     return {"$contains": names} if names else _ANY
+
+
+def _result(result: JsonObject) -> JsonObject:
+    """The type of a string that has no host is left open."""
+    files = [
+        file | {"mimeType": _ANY} if file.get("url", "").startswith("data:") else file
+        for file in result.get("files", ())
+    ]
+    return result | {"files": files} if files else result
 
 
 def _tools(value: Any) -> Any:

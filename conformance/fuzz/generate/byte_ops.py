@@ -55,12 +55,12 @@ def _sniff(pick: Picker) -> JsonObject:
 
 
 def _validate(pick: Picker) -> JsonObject:
-    data = samples.sample(pick)
+    data = pick.maybe(0.3, lambda: samples.sized(pick, (1, 2, 300, 301))) or samples.sample(pick)
     types: tuple[Any, ...] = (_TYPES, _TYPES[:2], _TYPES[2:], [], ["image/*", "IMAGE/PNG", "image"])
     bounds = given(
         types=pick.mostly(None, 0.3, [list(each) for each in types], "VALID-3"),
         maxBytes=pick.mostly(None, 0.35, (len(data), max(0, len(data) - 1), 0), "VALID-2"),
-        maxEdge=pick.mostly(None, 0.5, (0, 1, 2, 255, 256, 299, 300, 0x3FFF, 0x4000, 0xFFFF), "VALID-4"),
+        maxEdge=pick.mostly(None, 0.5, (0, 1, 2, 300, 300, 0x4000), "VALID-4"),
     )
     pick.about("VALID-1")
     return given(data=_encoded(data), bounds=bounds or None)

@@ -16,7 +16,7 @@ _GIF = b"GIF89a\x01\x00\x01\x00"
 # fmt: off
 _TAILS = (
     "a.png", "a%2fb%2F%7e%41.mp4?sig=a%2Bb+c%3d&x=", "./a/../b", "a?x=1#part", "a//b/", "%2e%2E/a", "a|b^[c]'",
-    "a?q='b'|`c`", "a%zz%", "a;b=c,d@e", 'a?"<b>"',
+    "a?q='b'|`c`", "a?q='%2f'#b", "a%zz%", "a;b=c,d@e", 'a?"<b>"',
 )
 _FIRST_TAILS = (*_TAILS, "a b?c d", "é😀?é", "a?")  # the last three are never in a Location
 _LABELS = (
@@ -56,8 +56,7 @@ class Downloads:
         allowed: tuple[list[str], ...] = (
             [],
             ["{stranger}"],
-            ["{cdn}", "{stranger}"],
-            ["{stranger}", "{cdn}/"],
+            *[["{cdn}", "{stranger}"], ["{stranger}", "{cdn}/"]] * 2,
         )
         if (origins := pick.mostly(None, 0.25, allowed, "GUARD-2")) is not None:
             self.options["allowPrivateOrigins"] = origins
@@ -68,7 +67,7 @@ class Downloads:
 
     def output(self) -> Any:
         pick = self.pick
-        urls = [pick.part(self._url), *pick.some(0.45, 3, self._url, "SAVE-7")]
+        urls = pick.some(0.45, 4, self._url, "SAVE-7", least=1)
         if pick.chance(0.1, "SAVE-5"):
             urls.append(urls[0])
         if not self.expiries and pick.chance(0.01, "SAVE-8"):
@@ -90,8 +89,10 @@ class Downloads:
 
     def _url(self) -> str:
         pick = self.pick
-        if pick.chance(0.05, "GUARD-1"):
-            return pick.one(("a.png", "file://{dir}/a.png", "{dir}/a.png", "blob:a", "data", "httpx:a"))
+        if pick.chance(0.07, "GUARD-1"):
+            return pick.one(
+                ("a.png", "file://{dir}/a.png", "{dir}/a.png", "blob:{cdn}/a", "data", "a/data:,a", "httpx:a")
+            )
         if pick.chance(0.17, "FETCH-8"):
             return self._data_uri()
         url = self._served(_FIRST_TAILS, 2)
@@ -106,14 +107,14 @@ class Downloads:
         start = f"/f{len(self.routes)}/"
         route: JsonObject = {"origin": origin, "path": f"{start}*"}
         self.routes.append(route)
-        url = f"{{{origin}}}{start}{pick.mostly(tails[0], 0.4, tails, 'FETCH-1')}"
+        url = f"{{{origin}}}{start}{pick.mostly(tails[0], 0.6, tails, 'FETCH-1')}"
         faults = pick.maybe(0.25, self._faults, "FETCH-4") or []
-        if hops and pick.chance(0.17, "FETCH-1"):
+        if hops and pick.chance(0.22, "FETCH-1"):
             location = self._served(_TAILS, hops - 1)
-            if location.startswith(f"{{{origin}}}") and "/a?" in location and pick.chance(0.6):
+            if location.startswith(f"{{{origin}}}") and "/a?" in location and pick.chance(0.8):
                 location = location.removeprefix(f"{{{origin}}}")
             last = {"status": pick.one(transport.REDIRECTS), "headers": {"Location": location}}
-        elif pick.chance(0.17, "FETCH-5"):
+        elif pick.chance(0.25, "FETCH-5"):
             self.expiries += 1
             last = {"status": pick.one(_EXPIRED), "rawBody": "gone"}
         elif pick.chance(0.07, "FETCH-3"):
@@ -129,10 +130,10 @@ class Downloads:
         def fault() -> JsonObject:
             if pick.chance(0.35) and "maxDownloadBytes" not in self.options:
                 # In real time, the server cannot tell a retry after silence from a library's own resend.
-                return transport.broken(pick, may_be_silent=pick.has("clock"))
+                return transport.broken(pick, cap=2**31, may_be_silent=pick.has("clock"))
             return self._delayed(transport.busy_server(pick))
 
-        faults = [fault(), *pick.some(0.4, 2, fault)]
+        faults = pick.some(0.4, 3, fault, least=1)
         count = pick.mostly(len(faults), 0.4, (4, 5))
         return (faults * count)[:count]
 
@@ -165,6 +166,8 @@ class Downloads:
         pick = self.pick
         scheme = pick.mostly("data:", 0.2, ("DATA:", "Data:"))
         label = pick.one([label.replace(" ", "") for label in _LABELS if label and "/" in label], "LABEL-2")
+        if self.speaker.secrets and pick.chance(0.4, "REDACT-1"):
+            return f"{scheme}a/b;key={quote(pick.one(self.speaker.secrets), safe='')},raw"
         if pick.chance(0.12):
             return scheme + label + pick.one((";base64,!!!!", ";base64", ";base64,QUJD*UJD", ";base64,Q"))
         if pick.chance(0.15):
@@ -174,9 +177,7 @@ class Downloads:
         data = self._bytes()
         if pick.chance(0.35):
             return f"{scheme}{label},{quote(data, safe='+,;=/')}"
-        # With the short key in its payload, where it is not redacted.
-        payload = "Q7ZQ" if pick.chance(0.1) else base64.b64encode(data).decode()
-        return f"{scheme}{label};base64,{payload}"
+        return f"{scheme}{label};base64,{base64.b64encode(data).decode()}"
 
     def _bytes(self) -> bytes:
         pick = self.pick
@@ -208,7 +209,7 @@ class Downloads:
             {"symlink": "nowhere"},
             {"symlink": "twin"},
         )
-        taken = [self.pick.one(things), *self.pick.some(0.5, 2, lambda: self.pick.one(things))]
+        taken = self.pick.some(0.5, 3, lambda: self.pick.one(things), least=1)
         taken = [things[3]] * self.pick.mostly(0, 0.1, (97, 98, 99)) + taken
         for number, thing in enumerate(taken, 1):
             self.files[f"{stem}{f'-{number}' if number > 1 else ''}.gif"] = thing

@@ -1,8 +1,7 @@
 """Whole cases, but for their expectations."""
 
+import copy
 from collections.abc import Collection
-
-from hypothesis import strategies as st
 
 from mediaconform.specs.capabilities import with_needs
 
@@ -13,20 +12,18 @@ from .picking import Picker
 GENERATED = ("core", "clock", "bytes", "safety", "recovery", "download")
 
 
-@st.composite
-def drafts(draw: st.DrawFn, capabilities: Collection[str]) -> JsonObject:
+def draft(pick: Picker, capabilities: Collection[str]) -> JsonObject:
     """A case needs only what it uses, so a shrunk one needs as little as it can."""
-    pick = Picker(draw)
-    subjects = [_talk] * 8 + [_tools, _refused_style]
-    subjects += [_refused_style] * ("safety" in capabilities) + [_bytes] * 4 * ("bytes" in capabilities)
-    subjects += [_saving] * 5 * ("download" in capabilities)
+    subjects = [_talk] * 8 + [_tools, _refused_styles]
+    subjects += [_bytes] * 3 * ("bytes" in capabilities)
+    subjects += [_saving] * 6 * ("download" in capabilities)
     subject = pick.one(subjects)
     for name, share in (("clock", 0.85), ("safety", 0.75), ("recovery", 0.5)):
         if name in capabilities and pick.chance(share):
             pick.needs.update(with_needs([name]))
-    draft = subject(pick)
+    drawn = subject(pick)
     rules = list(dict.fromkeys(reversed(pick.rules))) or ["VERB-1"]
-    return {"requirements": rules, "needs": list(with_needs(pick.needs)), **draft}
+    return {"requirements": rules, "needs": list(with_needs(pick.needs)), **drawn}
 
 
 def _talk(pick: Picker, *, saves: bool = False) -> JsonObject:
@@ -37,8 +34,7 @@ def _talk(pick: Picker, *, saves: bool = False) -> JsonObject:
     def call() -> JsonObject:
         return calls.call(pick, main, files, calm=calm, saves=saves)
 
-    # The first call is among the others, so that the shrinker can drop any of them.
-    made = pick.some(0.98, 1, call) + pick.some(0.45, 2, call, "ARG-8") or [_bare_call(pick, main)]
+    made = pick.some(0.45, 3, call, "ARG-8", least=1)
     draft = {"styles": styles.with_neighbours(pick, main), "calls": made, "files": files}
     if pick.chance(0.02, "RESP-6"):
         draft["down"] = ["server"]
@@ -60,11 +56,6 @@ def _saving(pick: Picker) -> JsonObject:
     return _talk(pick, saves=True)
 
 
-def _bare_call(pick: Picker, main: styles.Provider) -> JsonObject:
-    args, env = inputs.arguments(pick, main), inputs.environment(pick, main)
-    return {"op": "generate", "verb": main.verb, "args": args, "env": env, "options": {}, "script": []}
-
-
 def _tools(pick: Picker) -> JsonObject:
     pick.about("TOOL-1 TOOL-2 TOOL-3")
     main = pick.part(lambda: styles.provider(pick))
@@ -78,14 +69,21 @@ def _tools(pick: Picker) -> JsonObject:
     return {"styles": listed, "calls": made, "faces": ["function"]}
 
 
-def _refused_style(pick: Picker) -> JsonObject:
+def _refused_styles(pick: Picker) -> JsonObject:
+    """There are many flaws, and a refusal costs little. So each later call brings a style of its own."""
     main = pick.part(lambda: styles.provider(pick, calm=0.25))
-    call = _bare_call(pick, main)
-    call |= {"styleError": True, "_names": {"invalid_style": flaws.spoil(pick, main)}}
-    return {"styles": [main.style], "calls": [call], "faces": ["function"]}
+    call = {"verb": main.verb, "args": inputs.arguments(pick, main), "env": inputs.environment(pick, main)}
+
+    def refused() -> JsonObject:
+        spoilt = copy.deepcopy(main)
+        names = {"invalid_style": flaws.spoil(pick, spoilt)}
+        return call | {"styleError": True, "_names": names, "input": {"styles": [spoilt.style]}}
+
+    made = pick.some(0.97, 24 if pick.has("safety") else 1, refused, least=1)
+    return {**made[0].pop("input"), "calls": made, "faces": ["function"]}
 
 
 def _bytes(pick: Picker) -> JsonObject:
     """These calls cost little, so a case has many."""
     pick.needs = {"core", "bytes"}
-    return {"calls": pick.some(0.96, 24, lambda: byte_ops.call(pick)) or [byte_ops.call(pick)]}
+    return {"calls": pick.some(0.96, 24, lambda: byte_ops.call(pick), least=1)}

@@ -14,7 +14,8 @@ _FLAWS: dict[str, tuple[Any, ...]] = {
     "verbs": (ABSENT, [], None), "verbs.paint": ({},), "verbs.constructor": ({},),
     "baseURL": ("a",), "constructor": (1,), "headers.X-Bad": (1, None, "a\nb", "a\r", "a\n", "é", "\x7f", "\x00"),
     "headers.a b": ("a",), "headers.a:": ("a",), "headers.a\n": ("a",), "headers.content-LENGTH": ("1",),
-    "headers.transfer-encoding": ("chunked",), "headers": ({"X-Twice": "a", "x-twice": "b"}, [], None),
+    "headers.transfer-encoding": ("chunked",),
+    "headers": ({"X-Twice": "a", "x-twice": "b"}, {"x-twice": "a", "X-TWICE": "b"}, [], None),
     "errorEnvelope": ([], None), "errorEnvelope.codePath": (ABSENT, 1), "errorEnvelope.okValues": (ABSENT, 0, {}),
     "errorEnvelope.messagePath": (1, None), "errorEnvelope.okvalues": ([],),
     "auth.env": (ABSENT, [], "AUTH", ["1A"], ["A-B"], [1], ["A\n"]), "auth.header": ("", "a b", "Content-Length"),
@@ -22,14 +23,17 @@ _FLAWS: dict[str, tuple[Any, ...]] = {
     "authOrigins": ("{cdn}", ["{cdn}/"], ["{cdn}/a"], ["{cdn}?a"], ["*"], [1], ["{cdn}\n"]),
     "verb.mode": (ABSENT, "Sync", "", None), "verb.kind": (ABSENT, "file", "constructor", "Image"),
     "verb.start": (ABSENT, "/jobs"), "verb.start.method": ("GET", "head", "Get", "", "PO ST", "POST\n", "M-SEARCH", 1),
-    "verb.start.path": (ABSENT, "", "/a b", "/a#b", "/é", "/a\n", "/\x7f", 1), "verb.start.Path": ("/a",),
-    "verb.defaults": ([], None, "a"), "verb.args": (ABSENT, [], None), "verb.resultPath": (ABSENT, 0, None),
+    "verb.start.path": (ABSENT, "", "?a/b", "/a b", "/a#b", "/é", "/a\n", "/\x7f", 1),
+    "verb.start.Path": ("/a",),
+    "verb.defaults": ([], None, "a"), "verb.args": (ABSENT, [], None),
+    "verb.resultPath": (ABSENT, 0, None, "a" * 1001),
     "verb.args.wrong": (1, None, "a.10000", "10000", "a.010000.b", "a" + ".a" * 64), "verb.resultpath": ("a",),
     "verb.poll.intervalMs": (1.5, "1", True), "verb.poll.timeoutMs": (1000.5, "1000", False), "verb.poll.every": (1,),
 }
 _ASYNC_FLAWS: dict[str, tuple[Any, ...]] = {
     "verb.idPath": (ABSENT, 1), "verb.poll": (ABSENT, []), "verb.poll.method": ("", "G T", 1),
-    "verb.poll.path": (ABSENT, "/jobs", "/{ID}", "/{id}#a", "/{id} ", "/{id}\n"), "verb.poll.statusPath": (ABSENT, 1),
+    "verb.poll.path": (ABSENT, "/jobs", "?/{id}", "/{ID}", "/{id}#a", "/{id} ", "/{id}\n"),
+    "verb.poll.statusPath": (ABSENT, 1),
     "verb.poll.done": ("ok", [1], None), "verb.poll.failed": ("error", [None]), "verb.poll.errorPath": (1, None),
 }
 # fmt: on

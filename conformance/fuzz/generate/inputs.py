@@ -5,7 +5,7 @@ from typing import Any
 from ...casefile.case import JsonObject
 from . import values
 from .picking import Picker
-from .styles import OTHER_NAMES, VERBS, Provider
+from .styles import OTHER_NAMES, SHORT_KEY, VERBS, Provider
 
 _INTEGERS = ("width", "height", "seed", "seconds")
 # fmt: off
@@ -13,7 +13,10 @@ _VARIABLES = (
     "sk-Live/Key+01", "Qz7-Kx9", "Qz7-Kx9W", " Qz7-Kx9 ", " Qz7-Kx9W\t", "", "${other_2}", "$&$1\\1$$Q",
     'Qz"7\\K x9.*(W', "sk-Live/Key+01-Longer", "Qz7%41Kx9W",
 )
-_KEYS = ("sk-Auth/Key=02", "Q7Z", " sk-Auth/Key=02\n", "sk-Live/Key+01-Longer", "sk-Live/", "\tQ7Z ", "${KEY}$&Q")
+_KEYS = (
+    "sk-Auth/Key=02", SHORT_KEY, " sk-Auth/Key=02\n", "sk-Live/Key+01-Longer", "sk-Live/", f"\t{SHORT_KEY} ",
+    "${KEY}$&Q",
+)
 _BAD_OPTIONS: tuple[tuple[str, Any], ...] = (
     *(("maxResponseBytes", wrong) for wrong in (0, -1, 1.5, "9", True)),
     *(("maxDownloadBytes", wrong) for wrong in (0, -1, 1.5, "9", True)),

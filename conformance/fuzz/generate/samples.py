@@ -44,7 +44,7 @@ def sample(pick: Picker) -> bytes:
     rule, build = pick.one(_FORMATS)
     pick.about(rule)
     data = pick.part(lambda: build(pick))
-    damage = pick.mostly("", 0.4, ("byte", "end", "cut", "longer"))
+    damage = pick.mostly("", 0.3, ("byte", "end", "cut", "longer"))
     if damage == "byte":
         at = pick.one(range(min(len(data), 32)))
         return data[:at] + bytes([data[at] ^ pick.one((1, 0x20, 0x80))]) + data[at + 1 :]
@@ -53,6 +53,10 @@ def sample(pick: Picker) -> bytes:
     if damage == "cut":
         return data[: pick.one(range(min(len(data), 32)))]
     return data + b"\0\xff" * 3 if damage else data
+
+
+def sized(pick: Picker, edges: tuple[int, ...]) -> bytes:
+    return PNG_START + b"".join(pick.one(edges).to_bytes(4) for _ in "wh")
 
 
 def described(data: bytes) -> Any:
@@ -93,14 +97,14 @@ def _jpeg(pick: Picker) -> bytes:
         return b"\xff" * pick.mostly(1, 0.2, (2, 3)) + bytes([pick.one(codes)])
 
     def segment() -> bytes:
-        if pick.chance(0.3):
-            return marker(b"\x01\xd0\xd7\xd8\xd4\xd9\xda\x00\x02")
+        if pick.chance(0.4):
+            return marker(b"\x01\xd0\xd7\xd8" * 3 + b"\xd9\xda\x00\x02")
         body = pick.one((b"", b"\xff\xc0\0\x08\x08\0\x09\0\x09", b"x" * 300, b"x" * 33_000))
         length = pick.mostly(len(body) + 2, 0.1, (0, 1, len(body) + 1))
         return marker(b"\xe0\xe1\xc4\xc8\xcc\xdb\xfe\xbf\xdd\xd9\xda\x00") + length.to_bytes(2) + body
 
     before = b"".join(pick.some(0.55, 3, segment)) + b"\xff\x01" * pick.mostly(
-        0, 0.06, (9_999, 10_000), "DIM-6"
+        0, 0.08, (9_999, 10_000), "DIM-6"
     )
     frame = marker(bytes(range(0xC0, 0xD0))) + pick.mostly(17, 0.3, (7, 6, 8, 0)).to_bytes(2)
     return b"\xff\xd8" + before + frame + b"\x08" + _edges(pick, 2, "big")
@@ -115,10 +119,9 @@ def _frame(pick: Picker) -> bytes:
 
 def _tag(pick: Picker) -> bytes:
     size, flags = pick.one((0, 1, 127, 128, 300, 4090, 16_385)), pick.one(b"\0\x10\xef\xff")
-    digits = bytes(size >> shift & 0x7F for shift in (21, 14, 7, 0))
-    digits = pick.mostly(
-        digits, 0.12, (b"\x80\0\0\0", b"\0\0\0\x80", b"\0\x80\0\0", b"\0\0\x80\0", b"\x01\0\0\0")
-    )
+    digits = bytearray(size >> shift & 0x7F for shift in (21, 14, 7, 0))
+    if (change := pick.mostly(None, 0.25, ((0, 1), (0, 0x80), (1, 0x80), (2, 0x80), (3, 0x80)))) is not None:
+        digits[change[0]] |= change[1]
     head = b"ID3" + bytes([pick.one(b"\3\2\4\3\2\4\1\5"), pick.one(b"\0\xff\n"), flags]) + digits
     after = pick.one((b"fLaC", b"\xff\xf1\x50", b"\xff\xf9\x34", b"\xff\xfb\x90", b"", b"OggS\0", b"fLa"))
     return head + b"\0" * (size + (10 if bool(flags & 0x10) != pick.chance(0.15) else 0)) + after

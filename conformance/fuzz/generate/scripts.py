@@ -7,7 +7,7 @@ from typing import Any
 from ...casefile.case import JsonObject
 from . import texts, transport, values
 from .picking import Picker
-from .styles import Provider
+from .styles import SHORT_KEY, Provider
 from .values import ABSENT, Spelled
 
 # Ends a call that outlives its script, in a way that every capability pins.
@@ -28,6 +28,7 @@ _URLS = (
     "{cdn}/a.%s/", "{cdn}/a.%s/b", "{cdn}/a.%s;b", "{cdn}/a;b.%s", "{cdn}/a%%2E%s", "{cdn}/a.%s%%20",
     "{cdn}/a%%2Fb%%3F.%s", "{cdn}?a.%s", "{cdn}/%s", "{cdn}/é.%s#a?b", "{server}/b/../A.%s?", "http://[::1/a.%s",
 )
+_DATA_URIS = ("data:a/KEY;base64,KEYA", "data:a/b,KEY", "data:a/b;base64,KEY!", "data:a/b;base64,+/KEYAA=")
 # fmt: on
 
 
@@ -195,7 +196,7 @@ class Speaker:
             ABSENT,
             *values.NO_TEXT,
         )
-        status = pick.mostly(texts.tainted(pick, "busy", self.secrets), 0.6, near, "POLL-3 POLL-4")
+        status = pick.mostly(texts.tainted(pick, "busy", self.secrets, 0.6), 0.55, near, "POLL-3 POLL-4")
         early = {self.main.entry["resultPath"]: "{cdn}/early"} if pick.chance(0.2) else {}
         return self.says({poll["statusPath"]: status} | early)
 
@@ -216,7 +217,7 @@ class Speaker:
                 return {"rawBody": pick.one(transport.NOT_JSON[:5]), "headers": {"Retry-After": "9"}}
             return transport.delayed(pick, self.main, transport.busy_server(pick))
 
-        faults = [fault(), *pick.some(0.5, 2, fault)]
+        faults = pick.some(0.5, 3, fault, least=1)
         count = pick.mostly(len(faults), 0.4, (4, 5), "RETRY-5")
         return (faults * count)[:count]
 
@@ -228,6 +229,8 @@ class Speaker:
         if pick.chance(0.12, "RESULT-6"):
             return pick.one(("", 7, ABSENT, None, True, {"url": "{cdn}/a.png"}))
         url = pick.one(_URLS[:1] * 6 + _URLS, "MIME-2") % pick.one(_EXTENSIONS, "MIME-1")
+        if SHORT_KEY in self.secrets and pick.chance(0.3, "REDACT-1"):
+            return pick.one(_DATA_URIS).replace("KEY", SHORT_KEY)
         if self.secrets and pick.chance(0.3):
             return f"{url}?key={texts.echo(pick, self.secrets)}" if "\\" not in str(self.secrets) else url
         return url

@@ -16,6 +16,7 @@ VERBS: dict[str, tuple[tuple[str, ...], int]] = {
     "cloneVoice": (("name", "samples"), 2),
     "talking": (("image", "audio"), 2),
 }
+SHORT_KEY = "Q7Z"  # a secret only as the value of `auth`
 # fmt: off
 OTHER_NAMES = ("extra", "Z", "10", "9", "～", "😀", "constructor", "toString", "providerOptions", 'a"\\$&', "a.b", "")
 _START_PATHS = (
@@ -78,6 +79,8 @@ def provider(pick: Picker, *, calm: float = 1, saves: bool = False) -> Provider:
             auth=pick.maybe(0.5, lambda: _auth(pick), "AUTH-1"),
             authOrigins=pick.maybe(0.3, lambda: pick.one(trusted), "AUTH-3"),
         )
+    if "auth" in style and "idPath" in entry and pick.chance(0.35, "REDACT-1"):
+        entry["poll"] |= {"done": [f"ok-{SHORT_KEY}", "ok"], "failed": [f"error-{SHORT_KEY}"]}
     homes = [style, entry, entry["start"], entry.get("poll"), style.get("errorEnvelope")]
     homes += [style["verbs"], style.get("auth"), entry.get("cancel")] if pick.has("safety") else []
     for home in pick.some(0.2, 2, lambda: pick.one([home for home in homes if home]), "STYLE-1"):

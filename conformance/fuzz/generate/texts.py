@@ -43,7 +43,7 @@ def prose(pick: Picker, secrets: Sequence[str], *, may_be_cut: bool) -> str:
             return _media(pick, secrets)
         return pick.one(("no", *values.TEXTS[:-2], '{"error": "no"}'))
 
-    text = " ".join([pick.part(piece), *pick.some(0.35, 2, piece)])
+    text = " ".join(pick.some(0.35, 3, piece, least=1))
     if pick.chance(0.3, "RESP-2"):
         overshoot = pick.one((0, 1, -1, 2, 1500) if may_be_cut else (0, -1))
         # Either the end of the text, or its start, lies at the cut.

@@ -104,18 +104,19 @@ def hops(pick: Picker, main: Provider, share: float) -> list[JsonObject]:
         return delayed(pick, main, reply, 0.08)
 
     def chain() -> list[JsonObject]:
-        replies = [hop(), *pick.some(0.5, 3, hop)]
+        replies = pick.some(0.5, 4, hop, least=1)
         length = pick.mostly(len(replies), 0.2, (10, 11, 6), "REDIR-5")
         return (replies * length)[:length]
 
     return pick.maybe(share, chain, "REDIR-1") or []
 
 
-def broken(pick: Picker, *, may_be_silent: bool = True) -> JsonObject:
-    """A connection that dies before the reply, or in the middle of a 200."""
+def broken(pick: Picker, *, cap: int = 64 * 2**20, may_be_silent: bool = True) -> JsonObject:
+    """A connection that dies before the reply, or in the middle of a 200 that may promise the default `cap`."""
     cut: JsonObject = {"rawBody": '{"id":"j1"}    ', "afterBytes": 11, "fault": "close"}
     faults = [cut, cut | {"framing": "chunked"}, cut | {"afterBytes": 0}, cut | {"fault": "reset"}]
     if pick.has("safety"):
+        faults += [{"headers": {"Content-Length": str(size)}, "rawBody": "{"} for size in (cap, cap + 1)]
         unfinished = {"hex": "1f8b0800000000000003abae0500"}
         faults += [
             {"headers": {"Content-Encoding": "gzip"}, "bytes": data}

@@ -67,9 +67,9 @@ def code(pick: Picker, depth: int = 2) -> Any:
 
 
 def written_path(pick: Picker) -> str:
-    segments = [pick.one(_WRITTEN), *pick.some(0.6, 3, lambda: pick.one(_WRITTEN))]
+    segments = pick.some(0.6, 4, lambda: pick.one(_WRITTEN), least=1)
     if pick.chance(0.03, "FORM-4"):
-        segments = pick.one((["a"] * 64, ["a", "9999"], ["a", "000001"]))
+        segments = pick.one((["a"] * 64, ["a", "9999"], ["a", "000001"], ["😀" * 1000]))
     return ".".join(segments) or "."
 
 
