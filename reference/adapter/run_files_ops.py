@@ -1,5 +1,42 @@
-"""The ops of the `run-files` capability."""
+"""The op of the `run-files` capability."""
 
-from .request import Op
+from contextlib import ExitStack
 
-OPS: dict[str, Op] = {}
+from ..core.values import JsonObject
+from ..run_files import Chat, LoopTool, ModelCall, media_tools, run_loop
+from ..run_files.loop import MAX_STEPS
+from .request import Op, Request
+
+
+async def run(request: Request) -> object:
+    message, options = request.message, request.message.get("options", {})
+    chat = Chat(message["chat"]["baseUrl"], message["chat"]["model"], message["chat"].get("keyEnv"))
+    governed = "storeDir" in options
+    with ExitStack() as stack:
+        tools = _governed(request, stack) if governed else media_tools(request.engine(), **request.options)
+        tools += map(_host_tool, message.get("hostTools", ()))
+        steps = options.get("maxSteps", MAX_STEPS)
+        return await run_loop(
+            chat, message["prompt"], tools, request.host, max_steps=steps, governed=governed
+        )
+
+
+def _governed(request: Request, stack: ExitStack) -> list[LoopTool]:
+    from ..governed.loop_tools import governed_tools
+    from .governed_host import GovernedHost
+
+    host = stack.enter_context(GovernedHost(request))
+    return governed_tools(host.governor(), host.caller())
+
+
+def _host_tool(given: JsonObject) -> LoopTool:
+    async def answer(call: ModelCall) -> JsonObject:
+        if "throws" in given:
+            raise RuntimeError(given["throws"])
+        return dict(given["answer"])
+
+    name, description, schema = given["name"], given["description"], given["inputSchema"]
+    return LoopTool(name, description, schema, answer, "paid" if given.get("paid") else "free")
+
+
+OPS: dict[str, Op] = {"runLoop": run}

@@ -1,0 +1,40 @@
+"""Locks that the system drops when their process dies, which is how a crash is told from a call in flight."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def opened_folder(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def holding_folder(folder: Path) -> Iterator[None]:
+    with opened_folder(folder) as descriptor:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def attempt(path: Path) -> Iterator[bool]:
+    """Yield whether the lock was free. Its file outlives the block only if the holder is killed."""
+    with path.open("ab") as file:
+        held = False
+        with suppress(BlockingIOError, FileNotFoundError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # The last holder may have removed the file since we opened it.
+            held = os.path.samestat(os.fstat(file.fileno()), path.stat())
+        try:
+            yield held
+        finally:
+            if held:
+                with suppress(OSError):
+                    path.unlink()

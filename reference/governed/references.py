@@ -1,0 +1,61 @@
+"""From artifact ids to image bytes. Every record is judged before any byte is read."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ..binary import sniff
+from ..core.errors import MediaError
+from ..core.values import JsonObject
+from .outcomes import Failure
+from .records import Artifact, Caller
+from .store import Store
+
+_ORIGINS = ("upload", "model_output", "sandbox_export")
+_TYPES = ("image/png", "image/jpeg", "image/webp")
+
+
+class Reference(NamedTuple):
+    media_type: str
+    content: bytes
+
+
+def eligible(
+    store: Store, caller: Caller, ids: Sequence[str], limits: JsonObject, now: float
+) -> list[Artifact]:
+    if ids and "artifact.read" not in caller.scopes:
+        raise Failure("policy.scope.missing")
+    artifacts, total = [], 0
+    for id in ids:
+        artifact = store.artifact(caller.conversation, id)
+        # One code for all of these, so that a model cannot learn whether another's artifact exists.
+        if (
+            artifact is None
+            or artifact.run is None
+            or artifact.origin not in _ORIGINS
+            or (artifact.expires_at is not None and artifact.expires_at <= now)
+        ):
+            raise Failure("tool.media.reference_unavailable")
+        if artifact.media_type not in _TYPES or artifact.size_bytes == 0:
+            raise Failure("tool.media.reference_invalid")
+        total += artifact.size_bytes
+        if artifact.size_bytes > limits["maxBytes"] or total > limits["maxTotalBytes"]:
+            raise Failure("tool.media.reference_too_large")
+        artifacts.append(artifact)
+    return artifacts
+
+
+async def read(
+    store: Store, artifacts: Sequence[Artifact], on_read: Callable[[str], None]
+) -> list[Reference]:
+    references = []
+    for artifact in artifacts:
+        try:
+            content = await asyncio.to_thread(store.read, artifact)
+        except MediaError:
+            raise Failure("tool.media.reference_unavailable") from None
+        if (info := sniff(content)) is None or info.mime_type != artifact.media_type:
+            raise Failure("tool.media.reference_invalid")
+        references.append(Reference(artifact.media_type, content))
+        on_read(artifact.id)
+    return references

@@ -1,0 +1,148 @@
+"""Artifacts and the journal, in one folder that any number of processes may share.
+
+Invariants: an artifact exists only once its file is whole and on the disk; a generated one appears in the same
+transaction as its outcome; whoever has a conversation's turn knows that no other call of it is in flight.
+"""
+
+import asyncio
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import AsyncIterator, Iterable
+from contextlib import ExitStack, asynccontextmanager, suppress
+from dataclasses import astuple, replace
+from pathlib import Path
+from typing import Self
+
+from ..core.errors import MediaError
+from ..core.values import JsonObject
+from ..download.writer import PendingFile, pending_file
+from . import locks
+from .database import Database
+from .journal import Journal
+from .records import Artifact, Conversation
+
+UNTRUSTED = "EXTERNAL_UNTRUSTED"
+_CONTENT = "content"
+_TURN_POLL_SECONDS = 0.02
+
+
+class Store:
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self._files, self._turns = Path(folder, "files").absolute(), Path(folder, "turns").absolute()
+        self._database = Database(self._files.parent)
+        self.journal = Journal(self._database)
+        with self._database.faults():
+            self._files.mkdir(exist_ok=True)
+            self._turns.mkdir(exist_ok=True)
+            for left in self._turns.iterdir():
+                with locks.attempt(left) as abandoned:
+                    if abandoned:
+                        self._sweep(left.name)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    @asynccontextmanager
+    async def turn(self, conversation: Conversation) -> AsyncIterator[None]:
+        """Wait until no other call of the conversation runs, in any process."""
+        while True:
+            with ExitStack() as stack:
+                with self._database.faults():
+                    held = stack.enter_context(locks.attempt(self._turns / conversation.key))
+                if held:
+                    self._sweep(conversation.key)
+                    yield
+                    return
+            await asyncio.sleep(_TURN_POLL_SECONDS)  # real time: the holder does not share the host's clock
+
+    def _sweep(self, conversation_key: str) -> None:
+        for state in ("approved", "sent"):
+            for invocation in self.journal.in_state(conversation_key, state):
+                self.discard(invocation.id)
+
+    # Reading
+
+    def artifacts(self, conversation: Conversation) -> list[Artifact]:
+        return self._where("conversation = ? ORDER BY rowid", conversation.key)
+
+    def artifact(self, conversation: Conversation, id: str) -> Artifact | None:
+        return next(iter(self._where("id = ? AND conversation = ?", id.lower(), conversation.key)), None)
+
+    def _where(self, condition: str, *values: object) -> list[Artifact]:
+        rows = self._database.query(f"SELECT * FROM artifacts WHERE {condition}", *values)
+        return [replace(found := Artifact(*row), attached=bool(found.attached)) for row in rows]
+
+    def path_of(self, artifact: Artifact) -> Path:
+        """For streaming a file that is too large for `read`."""
+        return self.folder_of(artifact.id) / _CONTENT
+
+    def read(self, artifact: Artifact) -> bytes:
+        with suppress(OSError), self.path_of(artifact).open("rb") as file:
+            content = file.read(artifact.size_bytes + 1)
+            if hashlib.sha256(content).hexdigest() == artifact.sha256:
+                return content
+        raise MediaError("invalid_media", f"the file of artifact {artifact.id} is missing or damaged")
+
+    # Writing
+
+    async def add(
+        self,
+        conversation: Conversation,
+        content: bytes | Iterable[bytes],
+        media_type: str,
+        *,
+        run: str | None,
+        origin: str = "upload",
+        name: str = "",
+        expires_at: float | None = None,
+        id: str | None = None,
+    ) -> Artifact:
+        """Keep a file of the host's, such as a user's upload. With no `run`, no tool can use it."""
+        try:
+            id = str(uuid.UUID(id) if id else uuid.uuid4())
+            self.folder_of(id).mkdir()
+        except (ValueError, FileExistsError):
+            raise MediaError("invalid_argument", f'artifact id "{id}" is taken, or is not a UUID') from None
+        except OSError as error:
+            raise MediaError("save_failed", f"cannot write in {self._files}: {error.strerror}") from None
+        with ExitStack() as undo:
+            undo.callback(self.discard, id)
+            with pending_file(self.folder_of(id)) as pending:
+                for piece in [content] if isinstance(content, bytes) else content:
+                    pending.write(piece)
+                await self.seal(pending)
+            facts = media_type, pending.size, pending.sha256, False, expires_at
+            artifact = Artifact(id, conversation.key, run, origin, UNTRUSTED, name, *facts)
+            self.publish(artifact)
+            undo.pop_all()
+        return artifact
+
+    def folder_of(self, id: str) -> Path:
+        return self._files / id
+
+    async def seal(self, pending: PendingFile) -> None:
+        """Put the bytes, and the names that lead to them, on the disk."""
+        path = await pending.publish([_CONTENT])
+        for folder in path.parents[:2]:
+            with locks.opened_folder(folder) as descriptor:
+                os.fsync(descriptor)
+
+    def publish(self, artifact: Artifact, outcome: JsonObject | None = None) -> None:
+        """With an outcome, this also finishes the invocation of the same id."""
+        row = astuple(artifact)
+        with self._database.durably():
+            self._database.query(f"INSERT INTO artifacts VALUES ({', '.join('?' * len(row))})", *row)
+            if outcome:
+                self.journal.move(artifact.id, "sent", "finished", outcome)
+
+    def discard(self, id: str) -> None:
+        """Remove what was written for an artifact that was never published."""
+        shutil.rmtree(self.folder_of(id), ignore_errors=True)
