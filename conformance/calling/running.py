@@ -1,0 +1,149 @@
+"""`call`, from its options to its exit status."""
+
+import asyncio
+import json
+import os
+from collections.abc import Awaitable
+from dataclasses import replace
+from pathlib import Path
+
+from mediaconform.reference.core.errors import MediaError
+from mediaconform.reference.core.host import Host, Progress
+from mediaconform.reference.core.values import JsonObject
+from mediaconform.reference.download.writer import pending_file
+from mediaconform.specs.documents import DocumentError
+
+from ..cli.interrupts import INTERRUPTED, run_until_interrupted
+from ..errors import UsageError
+from . import arguments, telling
+from .attempt import Outcome, attempt
+from .choosing import IMAGE_TOOL
+from .keys import keys_of
+from .order import Order, Words, order_from
+from .tape import Tape
+
+_BAD_INPUT = (
+    *("invalid_argument", "invalid_style", "missing_credential"),
+    *("path_denied", "invalid_media", "save_failed"),
+)
+
+
+def run(words: Words) -> int:
+    try:
+        if words.name == IMAGE_TOOL:
+            return _conclude(_image_tool(words), words.out)
+        order = order_from(words, os.environ)
+        if words.record:
+            _check_free(words.record)
+    except (UsageError, DocumentError) as error:
+        return refuse(str(error))
+    except MediaError as error:
+        return _conclude(Outcome.failure(error))
+    return _call(order)
+
+
+def refuse(message: str) -> int:
+    return _conclude(Outcome.failure(MediaError("invalid_argument", message)))
+
+
+def _call(order: Order) -> int:
+    if order.words.style is None:
+        telling.say(f"Using the style {order.style_name}.")
+    if "auth" not in order.style and (missing := keys_of(order.style, os.environ).missing):
+        telling.say(f"Warning: the style's headers use {' and '.join(missing)}, which is not set.")
+    tape = Tape()
+
+    def announce(event: JsonObject) -> None:
+        if event["name"] == "job.started":  # at once, since a killed process says nothing more
+            telling.say(f"Job {event['handle']['jobId']} has started.")
+            telling.say_commands(order, event["handle"])
+
+    with telling.progress_line(f"{order.verb} on {order.style_name}") as show:
+
+        def on_progress(progress: Progress) -> None:
+            tape.end_round(progress["status"])
+            show(progress)
+
+        host = Host(on_progress=on_progress, on_event=announce)
+        outcome = _finished(
+            attempt(order, replace(host, transport=tape.transport) if order.words.record else host)
+        )
+    handle = outcome.error and outcome.error.details.get("handle")
+    if handle:
+        outcome = replace(outcome, shown={**outcome.shown, "resume": order.command_for("--resume", handle)})
+    status = _conclude(outcome, Path(order.options.get("output_dir", ".")))
+    if handle:
+        telling.say_commands(order, handle)
+    recorded = not order.words.record or _record(order, tape, outcome, order.words.record)
+    return status or int(not recorded)
+
+
+def _finished(work: Awaitable[Outcome]) -> Outcome:
+    outcomes = [Outcome.failure(MediaError("cancelled", "the call was interrupted"))]
+
+    async def keep() -> None:
+        outcomes.append(await work)
+
+    run_until_interrupted(keep())
+    return outcomes[-1]
+
+
+def _conclude(outcome: Outcome, folder: Path | None = None) -> int:
+    printed = telling.print_result(outcome.shown, folder)
+    error = outcome.error
+    if error is None:
+        return int(not printed)
+    telling.say(f"Error: {error.message}")
+    if error.may_be_charged and "handle" not in error.details:
+        telling.say("The provider may have charged for this call. Check there before you repeat it.")
+    if error.code == "cancelled":
+        return INTERRUPTED
+    return 2 if error.code in _BAD_INPUT and not error.may_be_charged else 1
+
+
+def _check_free(path: Path) -> None:
+    if os.path.lexists(path):
+        raise UsageError(f"--record {path}: it is there already. Choose another path, or remove it.")
+    with pending_file(path.parent) as probe:
+        probe.write(b"\0")
+
+
+def _record(order: Order, tape: Tape, outcome: Outcome, path: Path) -> bool:
+    if not tape.takes:
+        telling.say(f"Nothing was sent, so {path} was not written.")
+        return True
+    try:
+        from .recording import record
+
+        text, caveat = asyncio.run(record(order, tape, outcome, os.environ))
+        telling.say(f"Recorded in {asyncio.run(telling.write_new(path, text))}. {caveat}".strip())
+    except Exception as error:  # the call's own outcome is out already, and must not end in a traceback
+        telling.say(f"Error: {path} was not written: {error}. The call's own outcome stands.")
+        return False
+    return True
+
+
+def _image_tool(words: Words) -> Outcome:
+    for name, value in vars(words).items():
+        if value and name not in ("name", "args", "out", "base_url"):
+            raise UsageError(
+                f"{IMAGE_TOOL} takes only --arg, --out and --base-url. Choose with --arg provider=NAME."
+            )
+    from ..cli.image_tool import call_image_generate
+
+    given = arguments.gathered(arguments.pairs("--arg", words.args), lambda pair: pair.text)
+    raw = {key: value if isinstance(value, str) else json.dumps(value) for key, value in given.items()}
+
+    async def work() -> Outcome:
+        try:
+            return Outcome(
+                await call_image_generate(raw, words.out, words.base_url, Host(on_event=telling.say_json))
+            )
+        except MediaError as error:
+            return Outcome.failure(error)
+        except asyncio.CancelledError:
+            interrupted = MediaError("cancelled", "the call was interrupted")
+            interrupted.may_be_charged = True  # the tool does not tell how far it came
+            return Outcome.failure(interrupted)
+
+    return _finished(work())
