@@ -16,7 +16,7 @@ TOOL_NAME = "image_generate"
 BLANKS = " \t\r\n"
 MIN_EDGE, MAX_EDGE = 16, 8192
 _SIZE = re.compile(r"([1-9][0-9]{1,3})x([1-9][0-9]{1,3})")
-_TYPES = {"string": str, "integer": int, "boolean": bool, "object": dict}
+_TYPE_NAMES = {str: "string", int: "integer", bool: "boolean", dict: "object"}
 _USE_THE_VERB = "To edit, call the image verb with input files"
 
 
@@ -49,7 +49,7 @@ class Argument:
     def problem_with(self, value: Any) -> str | None:
         if self.type is None:
             return f"is reserved. {self.instead}"
-        if type(value) is not _TYPES[self.type]:
+        if _TYPE_NAMES.get(type(value)) != self.type:
             return f"must be a JSON {self.type}"
         if value == self.reserved:
             return f"is {json.dumps(value)}, which is reserved. {self.instead}"
