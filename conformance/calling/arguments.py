@@ -68,11 +68,20 @@ def arguments_for(entry: JsonObject, words: Iterable[str]) -> JsonObject:
     for pair in given:
         if pair.key not in accepted:
             raise UsageError(f'this style takes no argument "{pair.key}". It takes: {", ".join(accepted)}.')
-    return gathered(
+    args = gathered(
         given,
         lambda pair: _typed(pair.key, pair.text, params.get(pair.key, {})),
         lambda key: _TYPES.get(key) == "array" or "file" in params.get(key, ()),
     )
+    return {key: _inputs(value) if "file" in params.get(key, ()) else value for key, value in args.items()}
+
+
+def _inputs(given: Any) -> Any:
+    """Whoever types a path allows it to be read, which a path object tells the engine."""
+    if isinstance(given, list):
+        return [_inputs(item) for item in given]
+    is_path = isinstance(given, str) and not _URI.match(given)
+    return Path(os.path.expanduser(given)) if is_path else given  # noqa: PTH111 (Path's raises on an unknown user)
 
 
 def gathered(
@@ -91,7 +100,7 @@ def gathered(
 
 def _typed(key: str, text: str, rules: JsonObject) -> Any:
     if "file" in rules:
-        return text if _URI.match(text) else Path(text)
+        return text
     if key in _MEDIA_ARGUMENTS and os.path.isfile(text):  # noqa: PTH113 (Path's raises on a long data: URI)
         raise UsageError(f'this style cannot send a local file as "{key}". Give a URL.')
     if _TYPES.get(key) == "integer":

@@ -27,6 +27,14 @@ _BAD_INPUT = (
     *("path_denied", "invalid_media", "save_failed"),
 )
 
+# The engine's messages name its options, which have other names here.
+_FLAGS = {
+    "allowPrivateOrigins": "--allow-private-origin URL",
+    "maxDownloadBytes": "--max-download-bytes N",
+    "maxResponseBytes": "--max-response-bytes N",
+    "maxInputBytes": "--max-input-bytes N",
+}
+
 
 def run(words: Words) -> int:
     try:
@@ -94,6 +102,9 @@ def _conclude(outcome: Outcome, folder: Path | None = None) -> int:
     if error is None:
         return int(not printed)
     telling.say(f"Error: {error.message}")
+    for option, flag in _FLAGS.items():
+        if option in error.message:
+            telling.say(f"Here, {option} is {flag}.")
     if error.may_be_charged and "handle" not in error.details:
         telling.say("The provider may have charged for this call. Check there before you repeat it.")
     if error.code == "cancelled":

@@ -55,7 +55,10 @@ class Scrubber:
         self.use_what_was_learnt()
 
     def use_what_was_learnt(self) -> None:
-        self._redactor = Redactor(self._secrets)
+        short = {secret for secret in self._secrets if len(secret) < MIN_SECRET_LENGTH}
+        self._redactor = Redactor(self._secrets - short)
+        # A short key, as local servers take, counts only as a whole word: "k" must not spoil "task".
+        self._short_keys = [re.compile(rf"(?<![\w{{]){re.escape(key)}(?![\w}}])") for key in short]
 
     def hide(self, secret: str) -> str:
         if MIN_SECRET_LENGTH <= len(secret) <= 4096 and secret != self._job_id:
@@ -94,7 +97,10 @@ class Scrubber:
 
     def without_secrets(self, text: str) -> str:
         """For text that has to stay as it is otherwise, such as a template."""
-        return self._redactor.text(_PAIR.sub(self._pair, text))
+        text = self._redactor.text(_PAIR.sub(self._pair, text))
+        for key in self._short_keys:
+            text = key.sub(HIDDEN, text)
+        return text
 
     def without_opaque(self, text: str) -> str:
         return _OPAQUE.sub(lambda run: run[0] if run[0] == self._job_id else HIDDEN, text)

@@ -46,7 +46,7 @@ def test_values_are_typed_by_their_argument(user):
     (user.folder / "é x.png").write_bytes(FOX)
     (user.folder / "extra.json").write_text('\ufeff{"a": [1]}\r\n')
     args = ["prompt=123", "seed=18446744073709551615", "n=2", "negativePrompt=true", "node=10"]
-    args += ["extra:=@extra.json", "image=é x.png", "image=é x.png"]
+    args += ["extra:=@extra.json", "image=é x.png", 'image:="é x.png"']
     options = ["--provider-option", "steps=4", "--provider-option", 'tag:="4"', "--no-save"]
 
     user.run("call", "image", *user.style(), *options, *(f"--arg={arg}" for arg in args))
@@ -139,6 +139,14 @@ def test_a_failure_after_the_start_resumes_from_its_output(user, name, poll, cod
     assert (failed.returncode, json.loads(failed.stdout)["error"]["code"]) == (1, code)
     assert json.loads(failed.stdout)["resume"] == printed_command(failed, "To resume")
     assert (resumed.returncode, user.requests) == (0, ["GET /jobs/j1", "GET /a.png"])
+
+
+def test_a_private_origin_is_refused_with_the_option_that_allows_it(user):
+    user.fake.load({"script": [STARTED, {"body": {"state": "ok", "url": "{cdn}/a.png"}}]})
+
+    done = user.draw()
+
+    assert (done.returncode, "--allow-private-origin" in done.stderr) == (1, True)
 
 
 def test_the_printed_command_cancels_at_the_provider(user):
