@@ -55,6 +55,24 @@ def call(pick: Picker, main: Provider, files: JsonObject, *, calm: float, saves:
     return made
 
 
+def short_call(pick: Picker, main: Provider) -> JsonObject:
+    """One that is refused, or ends with the start's reply. These cost little, so a case can have many."""
+    env, args = (
+        pick.part(lambda: inputs.environment(pick, main)),
+        pick.part(lambda: inputs.arguments(pick, main)),
+    )
+    made: JsonObject = {"verb": main.verb, "args": args, "env": env, "options": {}, "_names": {}}
+    if pick.chance(0.35):
+        inputs.spoil(pick, main, made)
+        return made | {"script": [scripts.LAST_REPLY]}
+    speaker = Speaker(pick, main, inputs.echoable(main, env) if pick.has("safety") else [], None, 1)
+    if main.entry["mode"] == "sync" and pick.chance(0.5):
+        reply = pick.part(lambda: speaker.says({main.entry["resultPath"]: speaker.output()}))
+    else:
+        reply = pick.part(lambda: speaker.failure(is_start=True))
+    return made | {"script": [*transport.hops(pick, main, 0.08), reply]}
+
+
 def _script(speaker: Speaker, op: str, options: JsonObject, downloads: Downloads | None) -> list[JsonObject]:
     pick, entry = speaker.pick, speaker.main.entry
     output = downloads.output if downloads and entry["kind"] != "text" else speaker.output

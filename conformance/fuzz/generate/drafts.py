@@ -14,7 +14,7 @@ GENERATED = ("core", "clock", "bytes", "safety", "recovery", "download")
 
 def draft(pick: Picker, capabilities: Collection[str]) -> JsonObject:
     """A case needs only what it uses, so a shrunk one needs as little as it can."""
-    subjects = [_talk] * 8 + [_tools, _refused_styles]
+    subjects = [_talk] * 7 + [_short_talks] * 2 + [_tools, _refused_styles]
     subjects += [_bytes] * 3 * ("bytes" in capabilities)
     subjects += [_saving] * 6 * ("download" in capabilities)
     subject = pick.one(subjects)
@@ -48,6 +48,15 @@ def _talk(pick: Picker, *, saves: bool = False) -> JsonObject:
     generating = [each for each in made if each["op"] == "generate"]
     has_tool = generating and not any("providerOptions" in each["options"] for each in generating)
     return draft | {"faces": ["tool" if has_tool and pick.chance(0.3, "TOOL-4") else "function"]}
+
+
+def _short_talks(pick: Picker) -> JsonObject:
+    main = pick.part(lambda: styles.provider(pick))
+    if pick.has("safety") and pick.chance(0.6, "REDACT-1"):
+        main.style.setdefault("auth", {"env": ["AUTH"]})
+        main.style.setdefault("headers", {})["X-Second"] = "k=${KEY}"
+    made = pick.some(0.95, 12, lambda: calls.short_call(pick, main), least=1)
+    return {"styles": [main.style], "calls": made, "faces": ["function"]}
 
 
 def _saving(pick: Picker) -> JsonObject:

@@ -5,9 +5,10 @@ from typing import Any
 from ...casefile.case import JsonObject
 from . import values
 from .picking import Picker
-from .styles import OTHER_NAMES, SHORT_KEY, VERBS, Provider
+from .styles import MISSORTED, OTHER_NAMES, SHORT_KEY, VERBS, Provider
 
 _INTEGERS = ("width", "height", "seed", "seconds")
+_OVERLAPPING = ("sk-Live/Key+01", "sk-Live/Key+01-Longer")
 # fmt: off
 _VARIABLES = (
     "sk-Live/Key+01", "Qz7-Kx9", "Qz7-Kx9W", " Qz7-Kx9 ", " Qz7-Kx9W\t", "", "${other_2}", "$&$1\\1$$Q",
@@ -56,6 +57,8 @@ def environment(pick: Picker, main: Provider) -> dict[str, str]:
             env["AUTH"] = pick.one(_KEYS, "AUTH-1")
         if "SPARE" in auth["env"] and pick.chance(0.7, "AUTH-1"):
             env["SPARE"] = pick.one(("", " \t", "sk-Spare-03"))
+    if "KEY" in env and "AUTH" in env and pick.chance(0.3, "REDACT-2"):
+        env["KEY"], env["AUTH"] = pick.one((_OVERLAPPING, _OVERLAPPING[::-1]))
     return env
 
 
@@ -114,6 +117,8 @@ def _spoil_arguments(pick: Picker, main: Provider, call: JsonObject) -> None:
     share = 0.5 if pick.has("safety") else 0.8
     for name in pick.some(share, 4, lambda: pick.one(unmapped), "ARG-2 ARG-3"):
         args[name] = pick.one(("x", 0, False, "", []))
+    pair = pick.mostly((), 0.25, MISSORTED, "ARG-3")
+    args |= {name: "x" for name in pair if name not in mapped}
     if pick.chance(0.3):
         drop_key(pick, main, call)
 

@@ -120,10 +120,12 @@ def _frame(pick: Picker) -> bytes:
 def _tag(pick: Picker) -> bytes:
     size, flags = pick.one((0, 1, 127, 128, 300, 4090, 16_385)), pick.one(b"\0\x10\xef\xff")
     digits = bytearray(size >> shift & 0x7F for shift in (21, 14, 7, 0))
-    if (change := pick.mostly(None, 0.25, ((0, 1), (0, 0x80), (1, 0x80), (2, 0x80), (3, 0x80)))) is not None:
-        digits[change[0]] |= change[1]
+    at, bits = pick.mostly((0, 0), 0.35, ((0, 1), (0, 1), (0, 0x80), (1, 0x80), (2, 0x80), (3, 0x80)))
+    digits[at] |= bits
     head = b"ID3" + bytes([pick.one(b"\3\2\4\3\2\4\1\5"), pick.one(b"\0\xff\n"), flags]) + digits
-    after = pick.one((b"fLaC", b"\xff\xf1\x50", b"\xff\xf9\x34", b"\xff\xfb\x90", b"", b"OggS\0", b"fLa"))
+    after = pick.one(
+        (*(b"fLaC", b"\xff\xf1\x50") * 3, b"\xff\xf9\x34", b"\xff\xfb\x90", b"", b"OggS\0", b"fLa")
+    )
     return head + b"\0" * (size + (10 if bool(flags & 0x10) != pick.chance(0.15) else 0)) + after
 
 

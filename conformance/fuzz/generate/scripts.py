@@ -99,7 +99,7 @@ class Speaker:
         if kind == "odd" and is_start and pick.chance(0.4, "ERR-1"):
             return {"status": 307, "headers": {"Location": pick.one(("data:,a", "http://[::1"))}}
         pick.about("RESP-1")
-        status = pick.one((*_FINAL_STATUSES, *(*transport.PASSING_STATUSES, 408, 429, 429) * 2 * is_start))
+        status = pick.one((*_FINAL_STATUSES, *(*transport.PASSING_STATUSES, *(408, 429) * 2) * 2 * is_start))
         if kind == "odd":
             pick.about("CAP-4")
             return {"status": status, "bytes": ["a", {"hex": pick.one(("ff", "80", "c3"))}, "b"]}

@@ -16,6 +16,7 @@ VERBS: dict[str, tuple[tuple[str, ...], int]] = {
     "cloneVoice": (("name", "samples"), 2),
     "talking": (("image", "audio"), 2),
 }
+MISSORTED = (("😀", "～"), ("extra", "Z"), ("9", "10"))  # by UTF-16, by a locale, and as numbers
 SHORT_KEY = "Q7Z"  # a secret only as the value of `auth`
 # fmt: off
 OTHER_NAMES = ("extra", "Z", "10", "9", "～", "😀", "constructor", "toString", "providerOptions", 'a"\\$&', "a.b", "")
@@ -129,6 +130,8 @@ def _entry(pick: Picker, verb: str, wrapper: str, calm: float, saves: bool) -> J
         args=dict(pick.some(0.8 * calm, 5, lambda: (pick.one(names), values.written_path(pick)), "PATH-5")),
         resultPath="" if not is_async and pick.chance(0.08, "PATH-1") else path("out"),
     )
+    pair = pick.mostly((), 0.12 * calm, MISSORTED, "ARG-6")
+    entry["args"] |= dict.fromkeys(pair, "a")
     times = _times(pick)
     if not is_async:
         return entry | ({"poll": times} if times and (saves or pick.has("clock")) else {})
