@@ -1,6 +1,7 @@
 """The tool's requests: the style's own image verb, whose replies are read more strictly and more fully."""
 
 import binascii
+import codecs
 import json
 import re
 from collections.abc import AsyncIterator
@@ -22,7 +23,8 @@ from .source import Account, Offer
 
 MAX_ERROR_TEXT = 300
 MAX_TEXT = 2000
-_NOT_ASCII = re.compile(rb"[\x80-\xff]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_PIECE = 2**16
 
 
 class ImageCall(WireCall):
@@ -160,11 +162,9 @@ def _count(found: list[Any]) -> int | None:
 
 def _as_ascii_json(body: bytes | bytearray) -> bytearray:
     """The same JSON with escapes. As text, one emoji would make Python hold four bytes for each of the rest."""
-    view, escaped = memoryview(body), bytearray()
-    done = 3 if body.startswith(b"\xef\xbb\xbf") else 0
-    for run in _NOT_ASCII.finditer(body, done):
-        escaped += view[done : run.start()]
-        escaped += json.dumps(run[0].decode(errors="replace"))[1:-1].encode()
-        done = run.end()
-    escaped += view[done:]
+    escaped = bytearray()
+    pieces = (bytes(body[start : start + _PIECE]) for start in range(0, len(body), _PIECE))
+    for text in codecs.iterdecode(pieces, "utf-8-sig", "replace"):
+        plain = text if text.isascii() else _NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], text)
+        escaped += plain.encode()
     return escaped

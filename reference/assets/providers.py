@@ -90,4 +90,5 @@ def host_of(url: str) -> str:
 
 
 def _is_base_url(url: str) -> bool:
-    return bool(_BASE_URL.fullmatch(url)) and is_http_url(url)
+    # An @ in the path is what a password with a slash looks like, and it would be shown.
+    return bool(_BASE_URL.fullmatch(url)) and is_http_url(url) and "@" not in _USER_INFO.sub("", url, count=1)
