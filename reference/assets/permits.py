@@ -25,7 +25,7 @@ class Permits:
     @classmethod
     def for_folder(cls, folder: str | os.PathLike[str]) -> "Permits":
         """The least that lets the tool write in that folder."""
-        return cls([TOOL_NAME], [os.fspath(folder).rstrip("/") + "/**"])
+        return cls([TOOL_NAME], [(os.fspath(folder) or ".").rstrip("/") + "/**"])
 
     def require_tool(self) -> None:
         if TOOL_NAME not in self.tools:

@@ -35,7 +35,7 @@ class ImageTool:
 
     def __init__(
         self,
-        styles: Sequence[StyleSource] | None = None,
+        styles: StyleSource | Sequence[StyleSource] | None = None,
         host: Host | None = None,
         *,
         permits: Permits | None = None,
@@ -53,7 +53,9 @@ class ImageTool:
         )
         check_options(TOOL_NAME, self._options)
         self._providers: dict[str, Provider] = {MOCK.name: MOCK}
-        for style in map(load_style, bundled.names() if styles is None else styles):
+        styles = bundled.names() if styles is None else styles
+        sources = [styles] if isinstance(styles, str) or not isinstance(styles, Sequence) else styles
+        for style in map(load_style, sources):
             if isinstance(style, dict) and "assets" in style:
                 provider = provider_of(style)
                 self._providers.setdefault(provider.name, provider)

@@ -12,7 +12,7 @@ from layer_kit import FOX
 from mediaconform.conformance.casefile.case import BUNDLED
 from mediaconform.conformance.casefile.loading import load_cases
 from mediaconform.reference import MediaError
-from mediaconform.reference.assets import ImageTool
+from mediaconform.reference.assets import ImageTool, Permits
 from mediaconform.reference.assets.mock import MOCK
 from mediaconform.reference.binary import encode_png
 from mediaconform.specs import schema
@@ -25,6 +25,14 @@ def test_every_rule_has_a_case():
 
     assert rules
     assert rules - pinned == set()
+
+
+def test_an_empty_folder_name_permits_the_current_folder_and_not_the_root():
+    assert Permits.for_folder("").write == ["./**"]
+
+
+def test_one_style_needs_no_list():
+    assert [found["provider"] for found in ImageTool("xai").providers()] == ["mock", "xai"]
 
 
 def test_the_mock_is_described_like_any_provider():
