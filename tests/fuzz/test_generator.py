@@ -71,9 +71,9 @@ def test_without_a_clock_nothing_waits_or_nears_a_deadline():
     assert not re.search(r'"timeoutMs": \d+[,}]', text)
 
 
-async def test_shrinking_keeps_only_what_matters(many):
+async def test_shrinking_keeps_only_what_matters():
     def is_redirected(draft):
-        return '"status": 308, "headers": {"Location"' in json.dumps(draft)
+        return any(call["script"][0].get("status") == 308 for call in draft["calls"] if "script" in call)
 
     kept = []
 
@@ -81,8 +81,10 @@ async def test_shrinking_keeps_only_what_matters(many):
         kept.extend([draft] * is_redirected(draft))
         return is_redirected(draft)
 
-    large = max((each for each in many if is_redirected(each.draft)), key=lambda each: len(str(each.draft)))
-    await shrink(large, GENERATED, differs)
+    found = [each for each in first(200, ["core"]) if is_redirected(each.draft)]
+    await shrink(max(found, key=lambda each: len(str(each.draft))), ["core"], differs)
 
-    assert len(kept[-1]["calls"]) == 1
-    assert len(json.dumps(kept[-1])) < 1000 < len(json.dumps(large.draft)) / 4
+    [call], [style] = kept[-1]["calls"], kept[-1]["styles"]
+    assert style.keys() == {"baseUrl", "verbs"}
+    assert (call["verb"], call["args"], call["env"], call["options"]) == ("image", {}, {}, {})
+    assert sum(reply.get("status") == 308 for reply in call["script"]) == 1
