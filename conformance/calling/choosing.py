@@ -17,6 +17,7 @@ from ..errors import UsageError
 from .keys import keys_of
 
 IMAGE_TOOL = "image_generate"
+GOVERNED_TOOLS = ("image.generate", "video.generate")
 STEPS = ("start", "upload", "poll", "queue", "result", "cancel")
 _ORIGIN = re.compile(r"(?i)^https?://[^/?#]+")
 
@@ -25,7 +26,7 @@ def verb_named(name: str) -> str:
     for verb, known in VERBS.items():
         if name in (verb, known.tool):
             return verb
-    tools = ", ".join([*(known.tool for known in VERBS.values()), IMAGE_TOOL])
+    tools = ", ".join([*(known.tool for known in VERBS.values()), IMAGE_TOOL, *GOVERNED_TOOLS])
     raise UsageError(f'"{name}" is neither a verb ({", ".join(VERBS)}) nor a tool ({tools}).')
 
 

@@ -17,7 +17,7 @@ from ..cli.interrupts import INTERRUPTED, run_until_interrupted
 from ..errors import UsageError
 from . import arguments, telling
 from .attempt import Outcome, attempt
-from .choosing import IMAGE_TOOL
+from .choosing import GOVERNED_TOOLS, IMAGE_TOOL
 from .keys import keys_of
 from .order import Order, Words, order_from
 from .tape import Tape
@@ -38,8 +38,8 @@ _FLAGS = {
 
 def run(words: Words) -> int:
     try:
-        if words.name == IMAGE_TOOL:
-            return _conclude(_image_tool(words), words.out)
+        if words.name in (IMAGE_TOOL, *GOVERNED_TOOLS):
+            return _conclude(_finished(_layer_tool(words)), words.out or Path())
         order = order_from(words, os.environ)
         if words.record:
             _check_free(words.record)
@@ -134,27 +134,27 @@ def _record(order: Order, tape: Tape, outcome: Outcome, path: Path) -> bool:
     return True
 
 
-def _image_tool(words: Words) -> Outcome:
-    for name, value in vars(words).items():
-        if value and name not in ("name", "args", "out", "base_url"):
-            raise UsageError(
-                f"{IMAGE_TOOL} takes only --arg, --out and --base-url. Choose with --arg provider=NAME."
-            )
+async def _layer_tool(words: Words) -> Outcome:
+    """The tools that make their own call, and so have no job to resume and no recording."""
+    allowed = ["args", "out", "base_url", *(["style"] if words.name in GOVERNED_TOOLS else [])]
+    if any(value for name, value in vars(words).items() if name not in ("name", *allowed)):
+        flags = ", ".join(f"--{name.removesuffix('s').replace('_', '-')}" for name in allowed)
+        raise UsageError(f"{words.name} takes only these options: {flags}.")
+    try:
+        if words.name == IMAGE_TOOL:
+            return await _image_tool(words)
+        from .governed import call_governed
+
+        return await call_governed(words)
+    except asyncio.CancelledError:
+        interrupted = MediaError("cancelled", "the call was interrupted")
+        interrupted.may_be_charged = True  # the tool does not tell how far it came
+        raise interrupted from None
+
+
+async def _image_tool(words: Words) -> Outcome:
     from ..cli.image_tool import call_image_generate
 
     given = arguments.gathered(arguments.pairs("--arg", words.args), lambda pair: pair.text)
     raw = {key: value if isinstance(value, str) else json.dumps(value) for key, value in given.items()}
-
-    async def work() -> Outcome:
-        try:
-            return Outcome(
-                await call_image_generate(raw, words.out, words.base_url, Host(on_event=telling.say_json))
-            )
-        except MediaError as error:
-            return Outcome.failure(error)
-        except asyncio.CancelledError:
-            interrupted = MediaError("cancelled", "the call was interrupted")
-            interrupted.may_be_charged = True  # the tool does not tell how far it came
-            return Outcome.failure(interrupted)
-
-    return _finished(work())
+    return Outcome(await call_image_generate(raw, words.out, words.base_url, Host(on_event=telling.say_json)))

@@ -52,7 +52,7 @@ def command(**given: Any) -> None:
     """Make one call through the reference engine, and print its result as JSON. The provider may charge for it.
 
     NAME is a verb (image, video, speech, transcribe, cloneVoice, talking), a verb's tool such as generate_image,
-    or image_generate. An input file is a path or a URL; repeat --arg for several.
+    image_generate, image.generate or video.generate. An input file is a path or a URL; repeat --arg for several.
 
     \b
       mediaconform call image --style openai --arg prompt='a fox' --out foxes

@@ -204,6 +204,33 @@ def test_the_image_tool_saves_a_file_and_logs_its_events(user):
     assert {"name" in json.loads(line) for line in done.stderr.splitlines()} == {True}
 
 
+@pytest.mark.parametrize(
+    ("seed", "reply", "status", "requests"),
+    [
+        ("7", {**PICTURE, "headers": {"Content-Type": "image/png"}}, 0, 1),
+        ("7", {"status": 500}, 1, 1),
+        ("-1", {}, 2, 0),
+    ],
+)
+def test_a_governed_tool_is_approved_by_its_command(user, seed, reply, status, requests):
+    user.fake.load({"script": [reply]})
+    words = ["--base-url", user.fake.origins["server"], "--arg=prompt=123", f"--arg=seed={seed}"]
+
+    done = user.run("call", "image.generate", *words, env={"TENSORSCALE_API_KEY": KEY})
+
+    assert (done.returncode, len(user.requests)) == (status, requests), done.stderr
+    if status == 0:
+        assert Path(json.loads(done.stdout)["path"]).read_bytes() == FOX
+
+
+def test_a_tool_with_its_own_call_refuses_to_record(user):
+    done = user.run(
+        "call", "image_generate", "--arg=provider=mock", "--arg=prompt=x", "--record", "case.json"
+    )
+
+    assert (done.returncode, "--arg, --out, --base-url" in done.stderr) == (2, True)
+
+
 def test_doctor_tells_presence_and_never_a_value(user):
     done = user.run("doctor", env={"A2E_API_KEY": KEY, "GOOGLE_API_KEY": KEY, "FAL_KEY": " "})
 

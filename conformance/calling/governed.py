@@ -1,0 +1,67 @@
+"""A governed tool on the command line. Typing the command is the approval, and the store is in the output folder."""
+
+import os
+import uuid
+from pathlib import Path
+
+from mediaconform import styles as bundled
+from mediaconform.reference import Host, MediaError, create_media, load_style
+from mediaconform.reference.core.values import JsonObject
+from mediaconform.reference.governed import (
+    ApprovalRequest,
+    Caller,
+    Conversation,
+    Decision,
+    Governor,
+    Store,
+    ToolCall,
+)
+from mediaconform.reference.governed.tools import REFERENCES, SCOPES
+
+from ..errors import UsageError
+from . import arguments, choosing, telling
+from .attempt import Outcome
+from .keys import keys_of
+from .order import Words
+
+_CALLER = Caller(Conversation("local", "user", "call"), "call", [*SCOPES, "artifact.read"])
+_NUMBERS = ("seed", "duration_seconds")
+
+
+async def call_governed(words: Words) -> Outcome:
+    style, args = _style(words), _arguments(words)
+    if missing := keys_of(style, os.environ).missing:
+        raise MediaError("missing_credential", f"{words.name}: there is no key. Set {' and '.join(missing)}")
+    with Store((words.out or Path()) / "mediaconform-store") as store:
+        governor = Governor(create_media(style, Host(on_event=telling.say_json)), store, _approve)
+        answer = await governor.dispatch(_CALLER, ToolCall(words.name, args, str(uuid.uuid4())))
+        artifact_id = answer.get("result", {}).get("artifact_id")
+        if artifact := artifact_id and store.artifact(_CALLER.conversation, artifact_id):
+            return Outcome(answer | {"path": str(store.path_of(artifact))})
+    # Only a call that passed its checks is an invocation. The message says whether it may have been charged.
+    error = MediaError(
+        "provider_error" if "invocation_id" in answer else "invalid_argument", answer["message"]
+    )
+    return Outcome(answer, error)
+
+
+async def _approve(request: ApprovalRequest) -> Decision:
+    return "approved"
+
+
+def _style(words: Words) -> JsonObject:
+    verb = words.name.partition(".")[0]
+    able = [name for name in bundled.names() if verb in load_style(name).get("governed", ())]
+    if words.style is None and len(able) != 1:
+        raise UsageError(f"give --style with a style's file, or one of: {', '.join(able)}.")
+    style = choosing.checked_style(able[0] if words.style is None else words.style)
+    return style | {"baseUrl": choosing.adjusted(style, verb, words.base_url, None)["baseUrl"]}
+
+
+def _arguments(words: Words) -> JsonObject:
+    args = arguments.gathered(
+        arguments.pairs("--arg", words.args),
+        lambda pair: arguments.json_value(f'"{pair.key}"', pair.text) if pair.key in _NUMBERS else pair.text,
+        lambda key: key == REFERENCES,
+    )
+    return args | ({REFERENCES: [args[REFERENCES]]} if isinstance(args.get(REFERENCES), str) else {})
