@@ -1,0 +1,42 @@
+from functools import partial
+
+from ..pins import pinned
+from ..processes import in_node
+from ..scenario import (
+    INPUT,
+    PNG,
+    PROMPT,
+    SECOND_INPUT,
+    Json,
+    Origins,
+    Output,
+    Scenario,
+    default,
+    in_base64,
+    route,
+)
+from ..traffic import KEY
+
+
+def _generate(images: list[bytes], origins: Origins) -> Output:
+    options = {"resolution": "2k"} | ({} if images else {"user": "u1"})
+    return in_node(
+        provider="xai", baseURL=origins["server"] + "/v1", apiKey=KEY, model=default("xai", "image"),
+        prompt={"text": PROMPT, "images": list(map(in_base64, images))} if images else PROMPT,
+        n=2, aspectRatio="4:3", providerOptions={"xai": options},
+    )  # fmt: skip
+
+
+def _scenario(name: str, ours: Json, images: list[bytes]) -> Scenario:
+    routes = {"submit": route("POST", "/v1/images/*", {"data": [{"b64_json": in_base64(PNG)}] * 2})}
+    args = {"prompt": PROMPT, "n": 2, "aspectRatio": "4:3", "resolution": "2k"} | ours
+    return Scenario(
+        name, "xai", "image", pinned("@ai-sdk/xai"), routes, args, partial(_generate, images), [PNG, PNG]
+    )
+
+
+SCENARIOS = [
+    _scenario("text", {"user": "u1"}, []),
+    _scenario("edit", {"image": INPUT}, [INPUT]),
+    _scenario("combine", {"images": [INPUT, SECOND_INPUT]}, [INPUT, SECOND_INPUT]),
+]

@@ -1,0 +1,106 @@
+"""One job, as an SDK and as the reference each do it on the same routes of the fake server."""
+
+import asyncio
+import base64
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import httpx
+
+from mediaconform.conformance.casefile.sharing import on_fake_origins
+from mediaconform.fake_server import ThreadedFakeServer, content, templates
+from mediaconform.reference import Host, create_media, load_style
+from mediaconform.reference.core.host import RealClock
+from mediaconform.reference.engine import Engine
+
+from .traffic import KEY, Sent
+
+Json = dict[str, Any]
+Origins = Mapping[str, str]
+Output = Sequence[bytes] | str  # files, or a text
+
+PROMPT = 'a "red" fox, café\nat dusk'
+PNG, INPUT, SECOND_INPUT = (content.whole({"png": [side, side, 251]}) for side in (8, 5, 6))
+MP3 = b"\xff\xfb\x90\x00".ljust(64, b"\0")
+MP4 = b"\0\0\0\x18ftypisom\0\0\0\0isommp42".ljust(64, b"\0")
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    style: str
+    verb: str
+    sdk: str  # its name and version
+    routes: Mapping[str, Json]  # by stage, such as submit, poll and download
+    args: Json  # for the reference
+    theirs: Callable[[Origins], Output]
+    output: Output
+    # Takes from the SDK's request what it alone sends and the provider does not need.
+    tidy: Callable[[Sent], object] = field(default=lambda sent: None)
+    # The SDK gives back a URL, which `fetched` then gets.
+    leaves_download: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.style}-{self.verb}-{self.name}"
+
+    def by_sdk(self, fake: ThreadedFakeServer) -> Output:
+        fake.load({"routes": list(self.routes.values())})
+        with mock.patch("time.sleep"):
+            return self.theirs(fake.origins)
+
+    def by_reference(self, fake: ThreadedFakeServer) -> Output:
+        fake.load({"routes": list(self.routes.values())})
+        args = {
+            name: value.format_map(fake.origins) if isinstance(value, str) else value
+            for name, value in self.args.items()
+        }
+        with tempfile.TemporaryDirectory() as folder:
+            result = engine(self.style, fake.origins).generate_blocking(self.verb, args, output_dir=folder)
+            return result.get("text") or [Path(file["path"]).read_bytes() for file in result["files"]]
+
+
+class _HurriedClock(RealClock):
+    async def sleep(self, ms: float) -> None:
+        await asyncio.sleep(0)
+
+
+def engine(name: str, origins: Origins) -> Engine:
+    """The reference on a bundled style. The style trusts its other origins, so they too become the server."""
+    server = origins["server"]
+    style = templates.fill(on_fake_origins(load_style(name)), {"server": server, "cdn": server})
+    host = Host(clock=_HurriedClock(), env={style["auth"]["env"][0]: KEY})
+    return create_media(style, host, allow_private_origins=list(origins.values()))
+
+
+def default(style: str, verb: str, parameter: str = "model") -> Any:
+    """What the style sends unasked. test_sources.py holds these against the SDKs' own lists."""
+    return load_style(style)["verbs"][verb]["params"][parameter]["default"]
+
+
+def route(method: str, path: str, *replies: Json | bytes, origin: str = "server") -> Json:
+    """A route whose replies are JSON bodies or files."""
+    written = [{"bytes": {"hex": r.hex()}} if isinstance(r, bytes) else {"body": r} for r in replies]
+    return {"origin": origin, "method": method, "path": path, "replies": written}
+
+
+def download(file: bytes) -> Json:
+    return route("GET", "/out?sig=a%2Fb", file, origin="cdn")
+
+
+FILE_URL = "{cdn}/out?sig=a%2Fb"
+
+
+def fetched(url: str) -> bytes:
+    return httpx.get(url).raise_for_status().content
+
+
+def in_base64(file: bytes) -> str:
+    return base64.b64encode(file).decode()
+
+
+def data_uri(png: bytes) -> str:
+    return f"data:image/png;base64,{in_base64(png)}"
