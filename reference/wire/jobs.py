@@ -93,12 +93,15 @@ class JobCall(SendingCall):
         if not self.is_wire:
             return super().is_done(reply)
         self.raise_failure(reply)
-        return self._outcome(reply) == "completed"
+        return self._meets_done(reply)
 
     def _outcome(self, reply: Any) -> str | None:
         if self._failure(reply):
             return "failed"
-        return "completed" if self.reading(reply).first_that_holds(self.entry["done"]) else None
+        return "completed" if self._meets_done(reply) else None
+
+    def _meets_done(self, reply: Any) -> bool:
+        return self.reading(reply).first_that_holds(self.entry["done"]) is not None
 
     # Failures
 

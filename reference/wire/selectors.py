@@ -41,7 +41,7 @@ class Reading:
         if "in" not in condition:
             return any(value != "" for value in found)
         scalars = (value for value in found if not isinstance(value, dict))
-        return any(values.equal(value, wanted) for value in scalars for wanted in condition["in"])
+        return any(_is_one_of(value, condition["in"]) for value in scalars)
 
     def _children(self, value: Any, segment: str) -> list[Any]:
         if segment == "*" and isinstance(value, dict):
@@ -51,6 +51,12 @@ class Reading:
         if segment == "{id}":
             return [value.get(self.job_id)] if isinstance(value, dict) else []
         return [paths.child(value, segment)]
+
+
+def _is_one_of(value: Any, wanted: list[Any]) -> bool:
+    if isinstance(value, str):  # the usual status, on every poll: only an equal string can equal it
+        return value in wanted
+    return any(values.equal(value, each) for each in wanted)
 
 
 def _flattened(found: list[Any]) -> Iterator[Any]:
