@@ -40,7 +40,7 @@ _OPTIONS: dict[str, tuple[str, _Test]] = {
     "max_response_bytes": _CAP,
     "max_download_bytes": _CAP,
     "max_input_bytes": _CAP,
-    "output_dir": ("a path", lambda value: value is None or _is_path(value)),
+    "output_dir": ("a path", _is_path),
     "input_dirs": ("a list of paths", _list_of(_is_path)),
     "allow_private_origins": ("a list of origins such as http://127.0.0.1:8188", _list_of(is_http_url)),
 }
@@ -51,7 +51,7 @@ def check_options(verb: str, options: Mapping[str, Any]) -> None:
         if name not in Options.__optional_keys__:
             known = ", ".join(sorted(Options.__optional_keys__))
             raise MediaError("invalid_argument", f'{verb}: unknown option "{name}". Use one of: {known}')
-        if name in _OPTIONS and not _OPTIONS[name][1](value):
+        if name in _OPTIONS and value is not None and not _OPTIONS[name][1](value):
             raise MediaError("invalid_argument", f'{verb}: option "{name}" must be {_OPTIONS[name][0]}')
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Container, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import httpx
 
@@ -33,7 +33,8 @@ class SafeCall(Call):
             on_progress=lambda progress: host.on_progress(redactor.value(progress)),
             on_event=lambda event: host.on_event(redactor.value(event)),
         )
-        super().__init__(guarded, style, verb, args, options)
+        given = {name: value for name, value in options.items() if value is not None}
+        super().__init__(guarded, style, verb, args, cast(Options, given))
         self.may_be_charged = False
         self.key = credentials.auth_key(style, host.env)
         if self.key:
