@@ -20,6 +20,7 @@ from .subject import Subject
 from .table import CORE, score_table
 
 _KEPT = Path(".mediaconform", "mutation")
+_LISTED_LIMIT = 40  # cases for a listed survivor. To stop early can only lower the score.
 _COUNT = click.IntRange(min=1)
 
 
@@ -31,7 +32,8 @@ _COUNT = click.IntRange(min=1)
 @click.option("-k", "text", default="", help="Only the mutants whose name holds this text.")
 @click.option("--sample", type=_COUNT, help="Only this many mutants, drawn by --seed.")
 @click.option("--seed", default="0", show_default=True)
-@click.option("--limit", type=_COUNT, help="Try at most this many more cases a mutant: a quick lower bound.")
+@click.option("--limit", type=_COUNT, help="Try at most this many cases a mutant: a quick lower bound.")
+@click.option("--thorough", is_flag=True, help="Try even a listed survivor on every case that reaches it.")
 @click.option(
     "--jobs", type=_COUNT, default=len(os.sched_getaffinity(0)) + 1, help="By default, the cores and one."
 )
@@ -43,11 +45,17 @@ def main(
     sample: int | None,
     seed: str,
     limit: int | None,
+    thorough: bool,
     jobs: int,
     kept: Path,
 ) -> None:
     """Mutate the reference, and judge each mutant by the cases alone. Exits with 1 on an unlisted survivor."""
     store = Store(kept / f"{digest(*(str(path.resolve()) for path in paths)) if paths else 'bundled'}.json")
+
+    def limit_of(mutant: Mutant) -> int | None:
+        is_listed = not (paths or thorough or survivors.unlisted([mutant], excuses))
+        return _LISTED_LIMIT if is_listed else limit
+
     try:
         excuses, cases = survivors.read_excuses(), load_cases(paths)
         with tempfile.TemporaryDirectory(prefix="mutation-", ignore_cleanup_errors=True) as scratch:
@@ -59,13 +67,16 @@ def main(
                 mutants = [mutant for mutant in campaign.mutants(chosen) if text in mutant.name]
                 if not mutants:
                     raise UsageError(f"no mutant's name holds {text!r}.")
-                verdicts = campaign.judge(_drawn(mutants, sample, seed) if sample else mutants, limit)
+                verdicts = campaign.judge(_drawn(mutants, sample, seed) if sample else mutants, limit_of)
     except (UsageError, DocumentError) as error:
         raise click.UsageError(str(error)) from None
     alive = [mutant for mutant, verdict in verdicts.items() if verdict == "pass"]
     unlisted = None if paths else survivors.unlisted(alive, excuses)
     for mutant in unlisted or ():
         click.echo(f"unlisted, line {mutant.line:>3}:  {mutant.name}")
+    for mutant in () if paths else verdicts:
+        if verdicts[mutant] != "pass" and not survivors.unlisted([mutant], excuses):
+            click.echo(f"listed, but killed:  {mutant.name}")
     if not (paths or sample or text):
         for excuse in survivors.unused(alive, excuses):
             if layer_of(excuse.text.split()[0]) in chosen:

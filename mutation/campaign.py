@@ -2,12 +2,13 @@
 
 import itertools
 import json
+import math
 import multiprocessing
 import re
 import sys
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
@@ -70,19 +71,19 @@ class Campaign:
             kept[keys[file]] = list(map(astuple, made))
         return [Mutant(*fields) for key in keys.values() for fields in kept[key]]
 
-    def judge(self, mutants: Sequence[Mutant], limit: int | None) -> dict[Mutant, str]:
+    def judge(self, mutants: Sequence[Mutant], limit_of: Callable[[Mutant], int | None]) -> dict[Mutant, str]:
         """Each mutant's verdict: `fail` or `error` if it was killed, and `pass` if it survived."""
         probes, results = self._probes(), self._store.results
         keys = {probe.key for probe in probes}
         orders = {layer: _likeliest_first(probes, layer) for layer in self._subject.layers}
         unsettled = [each for each in mutants if results.get(each.name, {}).get("key") not in keys]
-        tasks = [self._task(each, orders[each.layer]) for each in unsettled]
+        tasks = [self._task(each, orders[each.layer], limit_of(each)) for each in unsettled]
         for task in tasks:
-            if not task.others:
+            if not task.has_work:
                 self._store.add_passes(task.mutant.name, [])
-        tasks = [task for task in tasks if task.others]
+        tasks = [task for task in tasks if task.has_work]
         batches = [tasks[at : at + _MUTANTS_A_BATCH] for at in range(0, len(tasks), _MUTANTS_A_BATCH)]
-        running = {self._pool.submit(_call, "judge", batch, limit): batch for batch in batches}
+        running = {self._pool.submit(_call, "judge", batch): batch for batch in batches}
         saved_at, left = time.monotonic(), len(tasks)
         for future in as_completed(running):
             for task, outcome in zip(running[future], future.result(), strict=True):
@@ -130,7 +131,7 @@ class Campaign:
             probes.append(Probe(index, case, digest(texts[index], self._subject.digest_of(lines)), lines, ms))
         return probes
 
-    def _task(self, mutant: Mutant, probes: Sequence[Probe]) -> Task:
+    def _task(self, mutant: Mutant, probes: Sequence[Probe], limit: int | None) -> Task:
         subject, store = self._subject, self._store
         at_import, lines = (
             subject.runs_at_import(mutant, self._imported),
@@ -139,7 +140,9 @@ class Campaign:
         # Any one case shows a mutant that breaks the import.
         reaching = [probe for probe in probes if probe.lines & lines] or probes[: int(at_import)]
         if passed := store.passed(mutant.name):
-            reaching = [probe for probe in reaching if not passed >> store.bit(probe.key) & 1]
+            untried = [probe for probe in reaching if not passed >> store.bit(probe.key) & 1]
+            limit = limit and max(0, limit - (len(reaching) - len(untried)))
+            reaching = untried
         last_killer = store.results.get(mutant.name, {}).get("by")
         hinted = [probe for probe in reaching if probe.label == last_killer] if last_killer else []
         if word := re.fullmatch(
@@ -148,19 +151,25 @@ class Campaign:
             hinted += itertools.islice(
                 (each for each in reaching if (word[1] or word[2]) in each.case.text), _HINTS
             )
-        return Task(mutant, at_import, [each.index for each in hinted], [each.index for each in reaching])
+        return Task(
+            mutant, at_import, [each.index for each in hinted], [each.index for each in reaching], limit
+        )
 
 
 def _likeliest_first(probes: Sequence[Probe], layer: str) -> list[Probe]:
-    """Cheap cases of the layer's own capability lead, and those that take a path which no earlier one took."""
+    """The files take turns. A case comes later if it is another layer's, costly, a second face, or on a known path."""
     capability = {"binary": "bytes"}.get(layer, layer.replace("_", "-"))
     seen: Counter[object] = Counter()
     ranks = {}
     for probe in probes:
         seen.update([path := (probe.lines, probe.case.file), topic := (probe.case.file, probe.case.faces)])
         foreign = not probe.case.id.startswith(f"{capability}/")
-        second_face = probe.case.faces == ("tool",) and seen[topic] > 2
-        ranks[probe.index] = (second_face, foreign, probe.ms > _COSTLY_MS, seen[path], seen[topic])
+        if not foreign and "/boundaries/" in probe.case.id and probe.case.faces != ("tool",):
+            ranks[probe.index] = 0  # it was written to kill a mutant
+            continue
+        handicaps = (foreign, probe.ms > _COSTLY_MS, probe.case.faces == ("tool",), seen[path] > 1)
+        weights = (weight for weight, applies in zip((3, 4, 12, 2), handicaps, strict=True) if applies)
+        ranks[probe.index] = seen[topic] * math.prod(weights)
     return sorted(probes, key=lambda probe: ranks[probe.index])
 
 

@@ -29,7 +29,11 @@ class ForkingWorker(Worker):
         self.board = Board.create(folder / "board", subject.line_count)
         self._orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         paths = [subject.root.parent.parent, Path(__file__).parent.parent, os.environ.get("PYTHONPATH")]
-        env = {"PYTHONPATH": os.pathsep.join(str(path) for path in paths if path), "PYTHONHASHSEED": "0"}
+        env = {
+            "PYTHONPATH": os.pathsep.join(str(path) for path in paths if path),
+            "PYTHONHASHSEED": "0",
+            "TZ": "UTC",
+        }
         env |= dict.fromkeys(["HOME", "TMPDIR"], str(folder / "work")) | {"MALLOC_ARENA_MAX": "1"}
         setting = json.dumps([str(subject.root), str(folder), subject.offsets])
         with theirs:  # the nursery ends when our end closes

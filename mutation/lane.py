@@ -34,6 +34,11 @@ class Task:
     at_import: bool
     hinted: list[int]  # indexes of the cases that are likely to kill this very mutant
     others: list[int]
+    limit: int | None  # how many of them to try
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.others[: self.limit])
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class Lane:
         self._runner.run(self._worker.discard())
         return imported, traces
 
-    def judge(self, tasks: Sequence[Task], limit: int | None) -> list[Outcome]:
+    def judge(self, tasks: Sequence[Task]) -> list[Outcome]:
         """The tasks are neighbours in the source, so a case that kills one is likely to kill the next."""
         recent: list[int] = []
         outcomes = []
@@ -77,7 +82,7 @@ class Lane:
             near = [index for index in recent if index in allowed][:_RECENT_KILLERS]
             order = dict.fromkeys([*task.hinted[:1], *near[:2], *task.hinted, *near, *proven, *task.others])
             self._worker.order = asdict(task.mutant) | {"atImport": task.at_import}
-            outcomes.append(outcome := self._first_kill(list(order)[:limit]))
+            outcomes.append(outcome := self._first_kill(list(order)[: task.limit]))
             self._runner.run(self._worker.discard())
             if outcome.killer is not None:
                 recent = list(dict.fromkeys([outcome.killer, *recent]))
