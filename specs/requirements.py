@@ -23,6 +23,6 @@ def requirements() -> dict[str, Requirement]:
     for path in sorted(Path(__file__).parent.glob("*.md")):
         for id, text, table in _REQUIREMENT.findall(path.read_text(encoding="utf-8")):
             capability = "clock" if id.startswith("CLOCK-") else path.stem if path.stem in NEEDS else None
-            pointer = f" (The table below it in {path.name} goes with it.)" if table else ""
+            pointer = " (See also the table below it.)" if table else ""
             found[id] = Requirement(id, " ".join(text.split()) + pointer, path.name, capability)
     return found

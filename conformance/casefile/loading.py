@@ -89,7 +89,13 @@ def cases_in(document: Any, file: Path, prefix: str, *, draft: bool = False) -> 
 
 
 def _case(
-    entry: JsonObject, shared: JsonObject, file: Path, id: str, location: Location, draft: bool
+    entry: JsonObject,
+    shared: JsonObject,
+    file: Path,
+    id: str,
+    location: Location,
+    draft: bool,
+    sound_styles: set[str],
 ) -> Case:
     needs = with_needs(entry.get("needs") or shared.get("needs", ["core"]))
     calls = []

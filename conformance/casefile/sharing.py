@@ -1,5 +1,6 @@
 """The ways in which cases share JSON: definitions, merge patches and bundled styles."""
 
+import functools
 import json
 import re
 from pathlib import Path
@@ -75,6 +76,11 @@ def bundled_style(name: str, file: Path, location: Location) -> Any:
     if name not in bundled.names():
         next_step = f"Write the style out, or use one of: {', '.join(bundled.names())}"
         raise DocumentError(file, location, f'no bundled style is named "{name}"', next_step)
+    return _bundled_on_fake_origins(name)
+
+
+@functools.cache
+def _bundled_on_fake_origins(name: str) -> Any:
     return on_fake_origins(read_document(bundled.find(name)))
 
 

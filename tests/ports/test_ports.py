@@ -10,11 +10,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from toolchains import tool
 
 PORTS = Path(__file__).parents[2] / "conformance" / "ports"
 DECLARED = {"js": {"core", "clock", "bytes", "safety", "download"}, "go": {"core", "bytes"}}
-
-from toolchains import tool
 
 
 @pytest.fixture(scope="module")
