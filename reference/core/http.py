@@ -83,12 +83,22 @@ class Session:
         if not (request.follows_redirects and location and response.status_code in _KEEPS_METHOD):
             return None
         try:
-            request = replace(request, url=urljoin(request.url, location))
+            request = replace(request, url=_resolved(request.url, location))
         except ValueError:
             raise TransportError(self._verb, "a redirect has a malformed Location") from None
         if _KEEPS_METHOD[response.status_code] or request.method in ("GET", "HEAD"):
             return request
         return replace(request, method="GET", body=None)
+
+
+def _resolved(url: str, location: str) -> str:
+    """urljoin drops empty segments and an empty query, so a NUL holds their places."""
+
+    def held(text: str) -> str:
+        path, mark, query = text.partition("#")[0].partition("?")
+        return re.sub("(?<=[^:]/)(?=/)", "\0", path) + mark + (query or "\0" * len(mark))
+
+    return urljoin(held(url), held(location)).replace("\0", "")
 
 
 def _on_the_wire(request: Request) -> httpx.Request:

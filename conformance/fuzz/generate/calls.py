@@ -9,6 +9,7 @@ from .picking import Picker
 from .scripts import Speaker
 from .styles import VERBS, Provider, given
 
+_OPTIONS = ("maxResponseBytes", "maxDownloadBytes", "outputDir", "allowPrivateOrigins")
 _BAD_HANDLES: tuple[JsonObject, ...] = (
     *({"handleVersion": version} for version in (2, 0, "1", True, None)),
     *({"origin": origin} for origin in ("{stranger}", "{cdn}", "", None, 7)),
@@ -49,6 +50,8 @@ def call(pick: Picker, main: Provider, files: JsonObject, *, calm: float, saves:
         inputs.spoil(pick, main, made)
     if downloads and op == "generate" and pick.chance(0.5 if is_refused else 0.03, "SAVE-2"):
         downloads.block_folder()
+    if pick.has("safety") and (unset := pick.mostly(None, 0.06, _OPTIONS[: None if saves else 1], "OPT-1")):
+        options[unset] = None
     if is_async and pick.has("clock"):
         late = (0, 1, main.time("intervalMs"), main.time("timeoutMs"))
         made["oversleepMs"] = pick.some(0.15, 3, lambda: pick.one(late), "CLOCK-2")

@@ -16,9 +16,9 @@ _GIF = b"GIF89a\x01\x00\x01\x00"
 # fmt: off
 _TAILS = (
     "a.png", "a%2fb%2F%7e%41.mp4?sig=a%2Bb+c%3d&x=", "./a/../b", "a?x=1#part", "a//b/", "%2e%2E/a", "a|b^[c]'",
-    "a?q='b'|`c`", "a?q='%2f'#b", "a%zz%", "a;b=c,d@e", 'a?"<b>"',
+    "a?q='b'|`c`", "a?q='%2f'#b", "a%zz%", "a;b=c,d@e", 'a?"<b>"', "a?",
 )
-_FIRST_TAILS = (*_TAILS, "a b?c d", "é😀?é", "a?")  # the last three are never in a Location
+_FIRST_TAILS = (*_TAILS, "a b?c d", "é😀?é")  # the last two are never in a Location
 _LABELS = (
     "image/png", None, "application/octet-stream", "audio/L16; rate=24000", "IMAGE/JPEG", "audio/mpeg;a=b", "text/html",
     "Text/HTML; charset=utf-8", "application/json", "APPLICATION/JSON;a=b", "application/json-seq", "image/svg+xml",

@@ -17,8 +17,8 @@ PASSING_STATUSES = (503, 429, 408, 500, 502, 599, 501)
 _LOCATIONS = (
     "/moved", "{stranger}/there", "{cdn}/there", "{server}/back", "{stranger}/a/b?c=d", "{cdn}",
     "?only=query", "/a%2Fb%2f%7e?x=%2b+y#part", "{server}/a/b#part", "/to?u=/a/../b",
+    "next", "../up?a=1", "./a/../b/", "../../../../top", "{server}/a//b",
 )
-_MERGED_LOCATIONS = ("next", "../up?a=1", "./a/../b/", "../../../../top")
 NOT_JSON = (
     "", "no", " ", "NaN", '{"a":Infinity}', "[-Infinity]", "{} x", "{}{}", "{} // c", '{"a":1,}', "[1,]", "{'a':1}",
     "01", "1.", ".5", "+1", "1e", "-", '"a\nb"', '"a\tb"', '"\\x41"', '"\\u12"', '"a', "{", '{"a"}', "tru", "True",
@@ -89,18 +89,9 @@ def has_origin(text: str) -> bool:
 
 
 def hops(pick: Picker, main: Provider, share: float) -> list[JsonObject]:
-    # The reference loses a path's empty segments when it merges a relative one with it.
-    paths = [
-        main.style["baseUrl"].rstrip("/"),
-        main.entry["start"]["path"],
-        main.poll.get("path"),
-        main.entry.get("cancel"),
-    ]
-    locations = _LOCATIONS if "//" in str(paths) else _LOCATIONS + _MERGED_LOCATIONS
-
     def hop() -> JsonObject:
         name = pick.mostly("Location", 0.1, ("location",))
-        reply = {"status": pick.one(REDIRECTS), "headers": {name: pick.one(locations, "REDIR-6")}}
+        reply = {"status": pick.one(REDIRECTS), "headers": {name: pick.one(_LOCATIONS, "REDIR-6")}}
         return delayed(pick, main, reply, 0.08)
 
     def chain() -> list[JsonObject]:
