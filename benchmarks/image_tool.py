@@ -58,7 +58,7 @@ def measure() -> list[Comparison]:
     # Ours also validates, stamps and hashes each image, and writes a manifest.
     peer = "openai SDK, then decode, write and sync"
     return [
-        Comparison(f"Save {COUNT} images of {EDGE}x{EDGE} from one reply", seconds[0], peer, seconds[1], 0.5)
+        Comparison(f"Save {COUNT} images of {EDGE}x{EDGE} from one reply", seconds[0], peer, seconds[1], 2)
     ]
 
 

@@ -1,6 +1,5 @@
 """The tool's requests: the style's own image verb, whose replies are read more strictly and more fully."""
 
-import binascii
 import codecs
 import json
 import re
@@ -9,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import httpx
+import pybase64
 
 from ..core.errors import HttpStatusError, MediaError, TransportError
 from ..core.host import Host, Options
@@ -99,11 +99,9 @@ class ImageCall(WireCall):
         payload = self._payload(item)
         if payload is not None:
             try:
-                if len(payload) % 4 == 0 and not payload.endswith("==="):
-                    return binascii.a2b_base64(payload, strict_mode=True)
+                return pybase64.b64decode(payload, validate=True)
             except ValueError:
-                pass
-            raise MediaError("no_result", "image: an image is not in standard, padded base64")
+                raise MediaError("no_result", "image: an image is not in standard, padded base64") from None
         if HTTP.match(url := item.text(self.output.get("urlPath"))):
             self.account.unsaved.append(self.redactor.text(url))
             problem = "image: the provider gave only a URL, which this tool never fetches"

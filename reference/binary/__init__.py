@@ -1,6 +1,6 @@
 """The `bytes` capability (specs/bytes.md): what a file is, from its header, and a deterministic PNG encoder.
 
-Nothing here does I/O or imports more than the standard library and the engine's error.
+Nothing here does I/O or imports more of the engine than its error.
 """
 
 from .formats import EXTENSIONS, SNIFF_BYTES, Bytes
