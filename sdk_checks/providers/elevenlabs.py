@@ -1,4 +1,5 @@
 from functools import partial
+from typing import Any
 
 from elevenlabs.client import ElevenLabs
 
@@ -22,15 +23,15 @@ def _speak(origins: Origins) -> Output:
 
 
 def _transcribe(origins: Origins) -> Output:
-    reply = _client(origins).speech_to_text.convert(
+    reply: Any = _client(origins).speech_to_text.convert(
         model_id=default("elevenlabs", "transcribe"), file=("a.mp3", MP3, "audio/mpeg"), language_code="fr"
     )
-    return reply.text
+    return str(reply.text)
 
 
 def _clone(origins: Origins) -> Output:
     files = [("a.mp3", MP3, "audio/mpeg"), ("b.mp3", _SECOND_MP3, "audio/mpeg")]
-    return _client(origins).voices.ivc.create(name="Zoë", description=PROMPT, files=files).voice_id
+    return str(_client(origins).voices.ivc.create(name="Zoë", description=PROMPT, files=files).voice_id)
 
 
 def _without_unset_fields(sent: Sent) -> None:

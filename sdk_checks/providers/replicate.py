@@ -1,5 +1,6 @@
 import io
 from functools import partial
+from typing import Any
 
 from replicate.client import Client
 from replicate.helpers import FileOutput
@@ -42,7 +43,7 @@ def _predict(target: Json, inputs: Json, origins: Origins) -> Output:
         file = io.BytesIO(inputs["image"])
         file.name = "in.png"
         inputs = inputs | {"image": file}
-    job = sdk.predictions.create(**target, input=inputs)
+    job: Any = sdk.predictions.create(**target, input=inputs)
     job.wait()
     urls = job.output if isinstance(job.output, list) else [job.output]
     return [FileOutput(url, sdk).read() for url in urls]  # what run() gives for an https URL
