@@ -14,6 +14,7 @@ async def run(request: Request) -> object:
     governed = "storeDir" in options
     with ExitStack() as stack:
         tools = _governed(request, stack) if governed else media_tools(request.engine(), **request.options)
+        tools += [_image_generate(request)] if "permits" in options else []
         tools += map(_host_tool, message.get("hostTools", ()))
         steps = options.get("maxSteps", MAX_STEPS)
         return await run_loop(
@@ -27,6 +28,16 @@ def _governed(request: Request, stack: ExitStack) -> list[LoopTool]:
 
     host = stack.enter_context(GovernedHost(request))
     return governed_tools(host.governor(), host.caller())
+
+
+def _image_generate(request: Request) -> LoopTool:
+    from .assets_ops import _tool
+
+    tool = _tool(request)
+    said = tool.definition()
+    return LoopTool(
+        said["name"], said["description"], said["inputSchema"], lambda call: tool.run(call.args), "paid"
+    )
 
 
 def _host_tool(given: JsonObject) -> LoopTool:

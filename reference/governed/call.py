@@ -30,6 +30,7 @@ class GovernedCall(WireCall):
         # The references are read last, so until then each stands as no bytes.
         unread = tool.by_parameter([b""] * len(arguments.get(REFERENCES, ())))
         super().__init__(host, tool.style, tool.verb, tool.verb_arguments(arguments) | unread, {})
+        self.args |= dict.fromkeys(unread, "")  # a canonical file argument is one string, never a list
         self.tool = tool
         self.pending = pending
         self.timeout_ms = tool.rules["timeoutMs"]
