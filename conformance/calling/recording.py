@@ -15,8 +15,8 @@ from mediaconform.reference.download.labels import type_and_extension
 from mediaconform.reference.safety.credentials import header_variables, secrets_of
 from mediaconform.reference.wire.steps import is_wire
 
+from ..casefile.layout import laid_out
 from ..casefile.loading import cases_in
-from ..fuzz.writing import _laid_out as laid_out
 from .attempt import Outcome
 from .keys import keys_of
 from .order import Order
@@ -49,7 +49,7 @@ async def record(order: Order, tape: Tape, outcome: Outcome, env: Mapping[str, s
         if replayed == ending
         else f"Warning: the call ended in {ending}, but this case ends in {replayed}."
     )
-    return laid_out(document, ""), caveat
+    return laid_out(document), caveat
 
 
 def _case(

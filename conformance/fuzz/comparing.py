@@ -9,7 +9,7 @@ from mediaconform.fake_server.server import FakeServer
 from ..casefile.case import Case, JsonObject
 from ..casefile.loading import cases_in
 from ..judge.evidence import Evidence
-from ..runner.trial import Trial, _Run, try_case
+from ..runner.trial import FaceRun, Trial, try_case
 from ..runner.worker import Worker
 from .pinning import expectations
 
@@ -33,7 +33,7 @@ class ReferenceFault(Exception):
 
 
 @dataclass
-class _Recording(_Run):
+class _Recording(FaceRun):
     """A run that keeps all that it saw, which an observation does not."""
 
     seen: list[Evidence] = field(default_factory=list)

@@ -50,7 +50,7 @@ class Hunt:
 
     async def run(self) -> None:
         async with Port(self._launch, 1) as port, Port(Launch(), 1) as reference:
-            comparison = Comparison(reference._workers[0], port._workers[0])
+            comparison = Comparison(reference.first_worker, port.first_worker)
             try:
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(self._limits.left()):

@@ -46,8 +46,12 @@ class Port:
         grace = 0 if error_type else _GRACE_SECONDS
         await asyncio.gather(*(worker.discard(grace) for worker in self._workers))
 
+    @property
+    def first_worker(self) -> Worker:
+        return self._workers[0]
+
     async def greet(self) -> "Identity":
-        first = self._workers[0]
+        first = self.first_worker
         try:
             await first.ready()
         except AdapterFault as fault:
@@ -107,7 +111,9 @@ class Port:
             skipped["problems"].append({"where": "the adapter", "message": message, "requirement": "PROTO-2"})
             return Trial("error", [skipped])
         has_clock = "clock" in self.identity.capabilities
-        trial = await try_case(case, worker or self._workers[0], has_clock=has_clock, observe_all=observe_all)
+        trial = await try_case(
+            case, worker or self.first_worker, has_clock=has_clock, observe_all=observe_all
+        )
         self._hangs += trial.hung
         self._has_answered |= trial.verdict != "error"
         return trial

@@ -43,7 +43,7 @@ async def try_case(case: Case, worker: Worker, *, has_clock: bool, observe_all: 
         trial = Trial()
         for face in case.faces:
             if trial.verdict == "pass":
-                await _Run(case, face, worker, trial, has_clock, observe_all).play()
+                await FaceRun(case, face, worker, trial, has_clock, observe_all).play()
         if not trial.may_be_slowness:
             break
         case = pacing.stretched(case, 4)
@@ -56,7 +56,7 @@ class _NoSuchValue(Exception):
 
 
 @dataclass
-class _Run:
+class FaceRun:
     """A case on one face, with its own listeners and folders."""
 
     case: Case
