@@ -145,4 +145,7 @@ class Store:
 
     def discard(self, id: str) -> None:
         """Remove what was written for an artifact that was never published."""
-        shutil.rmtree(self.folder_of(id), ignore_errors=True)
+        # An interrupt can come just after the commit, so only the database knows. In doubt, the file stays.
+        with suppress(MediaError):
+            if not self._where("id = ?", id):
+                shutil.rmtree(self.folder_of(id), ignore_errors=True)

@@ -77,3 +77,12 @@ async def test_an_upload_that_breaks_off_leaves_nothing(tmp_path):
             await store.add(CHAT, pieces(), "image/png", run="r1")
 
         assert (store.artifacts(CHAT), files_in(tmp_path)) == ([], [])
+
+
+async def test_a_published_artifact_is_never_discarded(tmp_path):
+    with Store(tmp_path) as store:
+        artifact = await store.add(CHAT, FOX, "image/png", run="r1")
+
+        store.discard(artifact.id)
+
+        assert store.read(artifact) == FOX
