@@ -25,7 +25,7 @@ from .subject import Subject
 _CASES_A_BATCH = 200
 _MUTANTS_A_BATCH = 40
 _HINTS = 8
-_COSTLY_MS = 30
+_COSTLY_MS = 100
 _SAVE_SECONDS = 10
 _lane: Lane
 
@@ -164,8 +164,8 @@ def _likeliest_first(probes: Sequence[Probe], layer: str) -> list[Probe]:
     for probe in probes:
         seen.update([path := (probe.lines, probe.case.file), topic := (probe.case.file, probe.case.faces)])
         foreign = not probe.case.id.startswith(f"{capability}/")
-        if not foreign and "/boundaries/" in probe.case.id and probe.case.faces != ("tool",):
-            ranks[probe.index] = 0  # it was written to kill a mutant
+        if "/boundaries/" in probe.case.id and probe.case.faces != ("tool",):
+            ranks[probe.index] = 3 * foreign  # it was written to kill a mutant
             continue
         handicaps = (foreign, probe.ms > _COSTLY_MS, probe.case.faces == ("tool",), seen[path] > 1)
         weights = (weight for weight, applies in zip((3, 4, 12, 2), handicaps, strict=True) if applies)
