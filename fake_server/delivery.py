@@ -33,7 +33,12 @@ class Delivery:
             await self.clock.stall(reply.stall_ms)
         if reply.fault and reply.after_bytes is None:
             return await self._fail(reply.fault)
-        closes = not self.keep_alive or reply.framing == "close"
+        # A scripted length may be false, and then the connection is spoilt.
+        closes = (
+            not self.keep_alive
+            or reply.framing == "close"
+            or "content-length" in map(str.lower, reply.headers)
+        )
         head = _head(reply, int(self.clock.epoch + self.clock.now_ms() / 1000), closes)
         if self.head_only or reply.status in (204, 304):
             self._write(head)
@@ -44,8 +49,8 @@ class Delivery:
             await self._stream(reply)
         if reply.fault or reply.endless:
             await self._fail(reply.fault or "reset")
-        elif closes or any(name.lower() == "content-length" for name in reply.headers):
-            self.transport.close()  # a scripted length may be false, and then the connection is spoilt
+        elif closes:
+            self.transport.close()
         return None
 
     async def _stream(self, reply: Reply) -> None:

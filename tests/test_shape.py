@@ -23,7 +23,7 @@ def imports(folder):
 @pytest.mark.parametrize(
     ("folder", "allowed"),
     [
-        ("reference/core", ["reference.core"]),
+        ("reference/core", ["reference.core", "reference.transport"]),
         ("reference", ["reference", "styles", "specs"]),
         ("fake_server", ["fake_server", "specs"]),
         ("conformance/runner", ["conformance", "fake_server", "specs"]),

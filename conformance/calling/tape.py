@@ -9,8 +9,8 @@ from typing import Literal, cast
 import httpx
 
 from mediaconform.reference.binary import SNIFF_BYTES, sniff
-from mediaconform.reference.core.host import direct_transport
 from mediaconform.reference.safety.caps import MAX_RESPONSE_BYTES
+from mediaconform.reference.transport import DirectTransport
 
 KEPT_POLLS = 3
 
@@ -47,7 +47,7 @@ class Tape:
         self._in_rounds = 0
 
     def transport(self) -> httpx.AsyncBaseTransport:
-        return _Listener(direct_transport(), self.takes)
+        return _Listener(DirectTransport(), self.takes)
 
     def end_round(self, status: str) -> None:
         self._rounds.append((status, self.takes[self._in_rounds :]))

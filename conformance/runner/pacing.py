@@ -13,6 +13,7 @@ from ..judge.evidence import Evidence
 MIN_DEADLINE_MS = 500
 DEFAULT_INTERVAL_MS = 5_000
 DEFAULT_TIMEOUT_MS = 600_000
+MAX_HANG_MS = 60_000  # or a port that misses its cue would hold the run for a style's whole timeout
 _WAITS = ("intervalMs", "stallMs", "everyMs")
 _TIMES = (*_WAITS, "timeoutMs", "expiresAtMs", "atMs", "expectElapsedMs")
 _DATA = ("defaults", "args", "body", "rawBody", "bytes", "input")  # may use the same names for other things
@@ -52,7 +53,7 @@ def longest_wait_ms(case: Case, *, has_clock: bool) -> int:
         return 0
     times = _Times(case)
     deadline = max(times.deadlines, default=DEFAULT_TIMEOUT_MS)
-    default_wait = deadline if times.hangs else DEFAULT_INTERVAL_MS if times.takes_default_interval else 0
+    default_wait = MAX_HANG_MS if times.hangs else DEFAULT_INTERVAL_MS if times.takes_default_interval else 0
     return min(deadline, max([default_wait, *times.waits]))
 
 

@@ -16,7 +16,7 @@ _OPTIONS = {
 }
 
 
-def _tool(request: Request) -> "ImageTool":
+def image_tool(request: Request) -> "ImageTool":
     from ..assets import (
         ImageTool,
         Permits,
@@ -32,19 +32,19 @@ def _tool(request: Request) -> "ImageTool":
 
 
 async def generate(request: Request) -> object:
-    return await _tool(request).run(request.message["args"])
+    return await image_tool(request).run(request.message["args"])
 
 
 async def check(request: Request) -> object:
-    return _tool(request).check(request.message["args"])
+    return image_tool(request).check(request.message["args"])
 
 
 async def definition(request: Request) -> object:
-    return _tool(request).definition()
+    return image_tool(request).definition()
 
 
 async def providers(request: Request) -> object:
-    return _tool(request).providers()
+    return image_tool(request).providers()
 
 
 OPS: dict[str, Op] = {

@@ -31,9 +31,9 @@ def _governed(request: Request, stack: ExitStack) -> list[LoopTool]:
 
 
 def _image_generate(request: Request) -> LoopTool:
-    from .assets_ops import _tool
+    from .assets_ops import image_tool
 
-    tool = _tool(request)
+    tool = image_tool(request)
     said = tool.definition()
     return LoopTool(
         said["name"], said["description"], said["inputSchema"], lambda call: tool.run(call.args), "paid"

@@ -1,9 +1,7 @@
 """What the host passes in. The engine reaches the outside world through nothing else."""
 
 import asyncio
-import functools
 import os
-import ssl
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
@@ -12,6 +10,7 @@ from typing import Protocol, TypedDict
 
 import httpx
 
+from ..transport import DirectTransport
 from .values import JsonObject
 
 
@@ -60,19 +59,9 @@ class RealClock:
         return asyncio.timeout((at_ms - self.now_ms()) / 1000)
 
 
-@functools.cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
-
-
-def direct_transport() -> httpx.AsyncBaseTransport:
-    """Connections for one call: a pool shared by all calls collapses under load. It never resends."""
-    return httpx.AsyncHTTPTransport(verify=_tls())
-
-
 @dataclass(frozen=True)
 class Host:
-    transport: Callable[[], httpx.AsyncBaseTransport] = direct_transport
+    transport: Callable[[], httpx.AsyncBaseTransport] = DirectTransport  # one for each call
     clock: Clock = field(default_factory=RealClock)
     env: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False)
     on_progress: Callable[[Progress], object] = lambda progress: None

@@ -41,7 +41,7 @@ class Redactor:
 
     @contextmanager
     def in_logs(self) -> Iterator[None]:
-        """At DEBUG, httpcore logs each reply's headers and each exception, and either may echo a key."""
+        """A host may pass in httpx's own transport, which at DEBUG logs headers and errors that may echo a key."""
         token = _ACTIVE.set(self)
         try:
             yield

@@ -53,10 +53,6 @@ def report_of(process):
 
 
 def _be_a_host(folder, origin, tool, disk_bytes):
-    import anyio._backends._asyncio  # noqa: F401 (these would load in the middle of the call)
-    import httpcore  # noqa: F401
-
-    Host().transport()
     print("ready", flush=True)
     sys.stdin.readline()
     if disk_bytes is not None:
