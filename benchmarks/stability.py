@@ -1,4 +1,7 @@
-"""Runs the bundled cases again and again with every core kept busy, and counts the verdicts that change."""
+"""Runs the bundled cases again and again with every core kept busy, and counts the verdicts that change.
+
+Usage: stability.py [RUNS [OPTIONS OF RUN]]
+"""
 
 import json
 import os
@@ -13,7 +16,7 @@ REFERENCE = [sys.executable, "-m", "mediaconform.reference.adapter"]
 
 def verdicts(adapter: list[str], folder: str) -> dict[str, str]:
     report = Path(folder, "report.json")
-    command = ["run", "--adapter", shlex.join(adapter), "--json", str(report)]
+    command = ["run", "--adapter", shlex.join(adapter), "--json", str(report), *sys.argv[2:]]
     done = subprocess.run(
         [sys.executable, "-m", "mediaconform.conformance", *command], cwd=folder, capture_output=True
     )

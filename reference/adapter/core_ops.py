@@ -1,11 +1,19 @@
 """The ops of the `core` capability."""
 
 from ..core.errors import MediaError
-from .request import Op, Request
+from ..core.verbs import VERBS
+from .request import Op, Request, python_name
 
 
 async def generate(request: Request) -> object:
-    return await request.engine().generate(request.message["verb"], request.args, **request.options)
+    """By the typed verb wherever it can make the call, since that is what programs use."""
+    engine, verb, args = request.engine(), request.message["verb"], request.args
+    arguments = VERBS[verb].arguments if verb in VERBS else ()
+    required, known = {each.name for each in arguments if each.required}, {each.name for each in arguments}
+    if known and required <= args.keys() <= known:
+        named = {python_name(name): value for name, value in args.items()}
+        return await getattr(engine, python_name(verb))(**named, **request.options)
+    return await engine.generate(verb, args, **request.options)
 
 
 async def tool(request: Request) -> object:

@@ -28,8 +28,12 @@ class Request:
     def options(self) -> Options:
         """The message's options, under their Python names."""
         given = self.message.get("options", {})
-        renamed = {re.sub("[A-Z]", r"_\g<0>", name).lower(): value for name, value in given.items()}
+        renamed = {python_name(name): value for name, value in given.items()}
         return cast(Options, {name: renamed[name] for name in renamed.keys() & Options.__optional_keys__})
+
+
+def python_name(name: str) -> str:
+    return re.sub("[A-Z]", r"_\g<0>", name).lower()
 
 
 def _native(file: JsonObject | list[JsonObject]) -> object:

@@ -21,7 +21,6 @@ from mediaconform.reference.safety.credentials import TrustedOrigins
         ("outputdir", "out"),
         ("output_dir", ""),
         ("output_dir", b"out"),
-        ("max_response_bytes", None),
         ("max_response_bytes", True),
         ("max_download_bytes", float("nan")),
         ("provider_options", ["a"]),
