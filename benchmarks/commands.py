@@ -16,7 +16,7 @@ from mediaconform.fake_server import ThreadedFakeServer, content
 
 CLI = [sys.executable, "-m", "mediaconform.conformance"]
 REFERENCE = shlex.join([sys.executable, "-m", "mediaconform.reference.adapter"])
-REPEATS = 3
+REPEATS = 2
 # A small parent of its own, since a child's peak memory starts at that of the process which forked it.
 _PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)

@@ -45,7 +45,11 @@ def _written_out(case: Case) -> dict[str, Any]:
 
 
 def write_plain_cases(file: Path, copies: int = 1) -> int:
-    cases = [case | {"name": f"{copy}/{case['name']}"} for case in plain_cases() for copy in range(copies)]
+    cases = [
+        case | {"name": f"{copy}/{case['name']}", "env": case["env"] | {"COPY": str(copy)}}
+        for case in plain_cases()
+        for copy in range(copies)
+    ]
     file.write_text(json.dumps({"cases": cases}))
     return len(cases)
 

@@ -86,7 +86,7 @@ def main(
         click.echo("With --limit, these scores are lower bounds.")
     if unlisted:
         raise SystemExit(
-            f"Kill each unlisted survivor with a case, or give its reason in {survivors.LIST.name}."
+            f"Kill each unlisted survivor with a case, or give its reason in mutation/{survivors.LISTS.name}/."
         )
 
 

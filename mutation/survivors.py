@@ -9,7 +9,7 @@ from mediaconform.conformance.errors import UsageError
 
 from .mutants import Mutant
 
-LIST = Path(__file__).with_name("survivors.txt")
+LISTS = Path(__file__).with_name("survived")
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,11 @@ class Excuse:
         return self.pattern.fullmatch(mutant.name) is not None
 
 
-def read_excuses(path: Path = LIST) -> list[Excuse]:
+def read_excuses() -> list[Excuse]:
+    return [excuse for path in sorted(LISTS.glob("*.txt")) for excuse in excuses_in(path)]
+
+
+def excuses_in(path: Path) -> list[Excuse]:
     """A line at the margin is a reason. Each indented line below it names mutants; `…` stands for any text."""
     excuses, reason = [], ""
     for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
