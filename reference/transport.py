@@ -20,6 +20,7 @@ import httpx
 _MAX_HEAD_BYTES = 100 * 1024
 _READ_AHEAD_BYTES = 256 * 1024
 _IDLE_SECONDS = 5  # after longer, a server or a router may have dropped the connection without a word
+_END = h11.EndOfMessage()
 _PORTS = {"http": 80, "https": 443}
 
 
@@ -28,10 +29,10 @@ class DirectTransport(httpx.AsyncBaseTransport):
 
     def __init__(self, tls: ssl.SSLContext | None = None) -> None:
         self._tls = tls
-        self._connections: dict[tuple[str, str, int | None], _Connection] = {}
+        self._connections: dict[tuple[str, bytes, int | None], _Connection] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        origin = request.url.scheme, request.url.host, request.url.port
+        origin = request.url.scheme, request.url.raw_host, request.url.port
         connection = self._connections.get(origin)
         if not (connection and connection.begin_again()):
             if connection:
@@ -107,7 +108,7 @@ class _Connection(asyncio.Protocol):
         target = request.extensions.get("target", request.url.raw_path)
         try:
             head = h11.Request(method=request.method, target=target, headers=request.headers.raw)
-            events = head, h11.Data(body), h11.EndOfMessage()
+            events = (head, h11.Data(body), _END) if body else (head, _END)
             pieces = [
                 piece for event in events for piece in self._http.send_with_data_passthrough(event) or ()
             ]
@@ -154,6 +155,7 @@ class _Body(httpx.AsyncByteStream):
             self._connection.abort()
 
 
+@functools.lru_cache
 def _is_address(host: str) -> bool:
     try:
         return bool(ipaddress.ip_address(host))

@@ -24,7 +24,7 @@ from .scenario import Json, default, route
 from .traffic import KEY
 
 INTERVAL_MS = 1
-JOBS_IN_A_ROW = 50  # with one at a time
+JOBS_IN_A_ROW = 200  # with one at a time
 URL = "out.png"
 
 Job = Callable[[], Awaitable[str]]  # gives the file's URL

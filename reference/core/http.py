@@ -19,6 +19,7 @@ from .errors import MediaError, TransportError
 
 MAX_REDIRECTS = 10
 _KEEPS_METHOD = {301: False, 302: False, 303: False, 307: True, 308: True}
+_OWN_HEADERS = {"User-Agent": "mediaconform", "Accept-Encoding": "identity"}
 _TARGET = re.compile(r"[^/]*//[^/?#]*/?([^#]*)")
 
 Origin = tuple[str, str, int | None]
@@ -103,21 +104,19 @@ def _resolved(url: str, location: str) -> str:
 
 def _on_the_wire(request: Request) -> httpx.Request:
     try:
-        url = _parse(request.url)
-        target = _TARGET.match(request.url)
-        if not (target and url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) <= 65535):
-            raise httpx.InvalidURL("not an http(s) URL")
+        scheme, host, port = origin = origin_of(request.url)
     except UnicodeError:
         raise httpx.InvalidURL("a URL is not valid Unicode") from None
-    headers = httpx.Headers({"User-Agent": "mediaconform", "Accept-Encoding": "identity"}, encoding="utf-8")
-    headers["Content-Type"] = request.content_type
-    if origin_of(url) in request.trusted:
-        for name, value in request.headers.items():
-            headers[name] = value.strip(" \t")
+    target = _TARGET.match(request.url)
+    if not (target and scheme in ("http", "https") and host and 0 <= (port or 0) <= 65535):
+        raise httpx.InvalidURL("not an http(s) URL")
+    given = {**_OWN_HEADERS, "Content-Type": request.content_type}
+    if origin in request.trusted:
+        given |= request.headers
+    headers = {name.lower(): (name, value.strip(" \t")) for name, value in given.items()}
     if request.body is None:
-        del headers["Content-Type"]
+        del headers["content-type"]
     # httpx would tidy the path, which breaks signed URLs.
-    raw_target = "/" + quote(target[1], safe=string.punctuation)
-    return httpx.Request(
-        request.method, url, headers=headers, content=request.body, extensions={"target": raw_target.encode()}
-    )
+    extensions = {"target": b"/" + quote(target[1], safe=string.punctuation).encode()}
+    url, listed = _parse(request.url), list(headers.values())
+    return httpx.Request(request.method, url, headers=listed, content=request.body, extensions=extensions)
