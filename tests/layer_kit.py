@@ -25,9 +25,9 @@ def job_style(base_url=NOWHERE, **more):
     return {"baseUrl": base_url, "auth": {"env": ["KEY"]}, "verbs": {"image": image}, **more}
 
 
-def served(origin, **options):
+def served(origin, transport=Host.transport, **options):
     """An engine for a fake server that the test has started."""
-    return create_media(job_style(origin), Host(env={"KEY": KEY}), **options)
+    return create_media(job_style(origin), Host(transport, env={"KEY": KEY}), **options)
 
 
 def mocked(*replies, style=None, **options):

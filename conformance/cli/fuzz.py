@@ -53,7 +53,7 @@ def command(
     launch, share = Launch.of(adapter, pass_env, timeout), Shard.parse(shard)
     _check_folder(out)
     if importlib.util.find_spec("hypothesis") is None:
-        raise UsageError("fuzz needs Hypothesis. Install it with: pip install 'mediaconform[fuzz]'")
+        raise UsageError("fuzz needs Hypothesis. Install it with: pip install hypothesis")
     if seed is None:
         seed = secrets.randbelow(10**9)
     click.echo(f"Seed {seed}. To get the same examples again, add --seed {seed}")

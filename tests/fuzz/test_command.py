@@ -115,4 +115,4 @@ def test_without_hypothesis_it_says_what_to_install(tmp_path):
     )
 
     assert done.returncode == 2
-    assert "pip install 'mediaconform[fuzz]'" in done.stderr
+    assert "pip install hypothesis" in done.stderr
