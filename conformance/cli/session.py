@@ -1,10 +1,14 @@
 """One run of the gate: every port through the chosen cases, with what is finished always at hand."""
 
+import asyncio
 import shlex
+import sys
 import time
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+import click
 
 from mediaconform.specs.capabilities import VERSION
 from mediaconform.specs.documents import DocumentError
@@ -33,6 +37,21 @@ class _Assignment:
     report: PortReport
 
 
+async def _greet(port: Port) -> None:
+    """A compiler may need a minute, but a person at a terminal should not sit through it unwarned."""
+    hint = f"Waiting for `{printable(port.launch.command)}` to answer hello. Does it flush each line?"
+
+    def remind() -> None:
+        if sys.stderr.isatty():
+            click.echo(hint, err=True)
+
+    reminder = asyncio.get_running_loop().call_later(5, remind)
+    try:
+        await port.greet()
+    finally:
+        reminder.cancel()
+
+
 class Session:
     def __init__(self, plan: Plan) -> None:
         self.notes: list[str] = []
@@ -54,7 +73,7 @@ class Session:
                 cases = self._chosen_cases()
                 from ..runner import trial  # noqa: F401
             for port in ports:
-                await port.greet()
+                await _greet(port)
             self._assign(ports, cases)
             for assignment in self._assignments:
                 if not self._stopped:
