@@ -38,7 +38,7 @@ class Record:
             "output_dir": args["output_dir"],
         }
         if args["debug"]:
-            is_a_list = self.plan.provider.data.get("oneImagePerRequest") or not echoes
+            is_a_list = self.plan.provider.data.get("oneImagePerRequest")
             result["raw_provider_response"] = echoes if is_a_list else echoes[0]
         return result
 
