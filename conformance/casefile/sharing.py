@@ -16,16 +16,16 @@ MAX_EXPANDED_VALUES = 20_000_000
 _ORIGIN = re.compile(r'(?<=")https?://[^/"]+')
 
 
-def merge_patch(target: Any, patch: Any) -> Any:
+def merge_patch(target: Any, patch: Any, *, keep_new_nulls: bool = False) -> Any:
     """RFC 7396. Neither value is changed."""
     if not isinstance(patch, dict):
         return patch
     merged = dict(target) if isinstance(target, dict) else {}
     for key, value in patch.items():
-        if value is None:
+        if value is None and (key in merged or not keep_new_nulls):
             merged.pop(key, None)
         else:
-            merged[key] = merge_patch(merged.get(key), value)
+            merged[key] = merge_patch(merged.get(key), value, keep_new_nulls=keep_new_nulls)
     return merged
 
 
@@ -49,7 +49,8 @@ class Definitions:
         if "$use" not in value:
             return rest
         used = self._named(value["$use"], (*location, "$use"))
-        return merge_patch(used, rest) if rest else used
+        # Dropping a null that removes nothing would drop an expectation, such as that a header is not sent.
+        return merge_patch(used, rest, keep_new_nulls=True) if rest else used
 
     def _named(self, name: object, location: Location) -> Any:
         if not isinstance(name, str) or name not in self._written:

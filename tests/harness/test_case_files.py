@@ -158,3 +158,16 @@ def test_the_toolnexus_cases_pass_unchanged(tmp_path, adapter):
 
     assert [case["verdict"] for case in cases.values()] == ["pass"] * 19
     assert done.returncode == 0
+
+
+def test_a_null_beside_use_removes_a_key_or_else_is_an_expectation(tmp_path):
+    request = {"$use": "start", "body": None, "headers": {"Authorization": None}}
+    definitions = {"start": {"method": "POST", "path": "/jobs", "body": {}}}
+    file = tmp_path / "use.json"
+    file.write_text(json.dumps({"definitions": definitions, "cases": [case_json(expectRequests=[request])]}))
+
+    [case] = load_cases([file])
+
+    assert case.calls[0]["expectRequests"] == [
+        {"method": "POST", "path": "/jobs", "headers": {"Authorization": None}}
+    ]
