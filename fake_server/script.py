@@ -117,13 +117,18 @@ class _Queue:
         return self._current
 
 
+def wildcard(pattern: str) -> re.Pattern[str]:
+    """The case format's patterns: `*` matches any text, and every other character only itself."""
+    return re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
+
+
 class Route:
     def __init__(self, entry: Mapping[str, Any]) -> None:
         self.entry = entry
         self.hits = 0
         self._origin = entry.get("origin", "server")
         self._method = entry.get("method")
-        self._target = re.compile(".*".join(map(re.escape, entry["path"].split("*"))), re.DOTALL)
+        self._target = wildcard(entry["path"])
         self._replies = _Queue(entry["replies"])
 
     def matches(self, request: Exchange) -> bool:

@@ -71,7 +71,7 @@ class Comparison:
         return _tidy(draft | {"calls": written}), replace(case, calls=loaded)
 
     async def judge(self, entry: JsonObject, case: Case) -> Difference | None:
-        trial = await try_case(case, self.port, has_clock="clock" in self.port.identity.capabilities)
+        trial = await try_case(case, self.port, has_clock=self.port.identity.has_clock)
         return None if trial.verdict == "pass" else Difference(entry, trial)
 
     async def confirm(self, entry: JsonObject) -> Difference | None:

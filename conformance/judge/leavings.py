@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Collection, Iterator, Mapping
 
 from mediaconform.fake_server import content
+from mediaconform.fake_server.script import wildcard
 
 from ..casefile.case import JsonObject
 from .evidence import Evidence, FileSeen
@@ -18,7 +18,7 @@ def judge_files(expected: JsonObject, seeded: JsonObject, files: Mapping[str, Fi
     unclaimed = dict(files)
     # Exact names first, so that a wildcard cannot take their files.
     for pattern, facts in sorted((implied | expected).items(), key=lambda item: "*" in item[0]):
-        glob = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
+        glob = wildcard(pattern)
         found = {
             name: list(_file(facts, unclaimed[name], name)) for name in unclaimed if glob.fullmatch(name)
         }

@@ -20,6 +20,10 @@ class Identity:
     version: str
     capabilities: tuple[str, ...]
 
+    @property
+    def has_clock(self) -> bool:
+        return "clock" in self.capabilities
+
 
 def read_message(line: bytes) -> dict[str, Any]:
     message = parse_json(line)

@@ -73,7 +73,7 @@ class Port:
         """Report each case as it finishes. Once `on_verdict` returns True, no more are begun."""
         from .pacing import longest_wait_ms
 
-        has_clock = "clock" in self.identity.capabilities
+        has_clock = self.identity.has_clock
         for case in cases:
             if not self.supports(case):
                 on_verdict(case_report(case, None))
@@ -110,7 +110,7 @@ class Port:
             skipped: Observation = {"face": "function", "call": 0, "problems": [], "trace": [], "stderr": ""}
             skipped["problems"].append({"where": "the adapter", "message": message, "requirement": "PROTO-2"})
             return Trial("error", [skipped])
-        has_clock = "clock" in self.identity.capabilities
+        has_clock = self.identity.has_clock
         trial = await try_case(
             case, worker or self.first_worker, has_clock=has_clock, observe_all=observe_all
         )
