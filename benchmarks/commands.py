@@ -14,7 +14,7 @@ from gate import write_plain_cases
 
 from mediaconform.fake_server import ThreadedFakeServer, content
 
-CLI = [sys.executable, "-m", "mediaconform.conformance"]
+CLI = [sys.executable, "-m", "mediaconform.cli"]
 REFERENCE = shlex.join([sys.executable, "-m", "mediaconform.reference.adapter"])
 REPEATS = 2
 # A small parent of its own, since a child's peak memory starts at that of the process which forked it.

@@ -17,7 +17,7 @@ from mediaconform.conformance.judge.outcome import expected_on_tool_face
 from mediaconform.conformance.runner.pacing import longest_wait_ms
 
 REPLAY = Path(__file__).with_name("pytest_replay.py")
-GATE = [sys.executable, "-m", "mediaconform.conformance", "run"]
+GATE = [sys.executable, "-m", "mediaconform.cli", "run"]
 # One plain WSGI server has no faults, second origin or clock, and it tidies a leading //.
 _BEYOND_PYTEST = re.compile(
     r'"\$\w+":|"(fault|bytes|framing|drip|stallMs|origin|routes|options|styleError|atMs)":|"path": "//|"HEAD"'

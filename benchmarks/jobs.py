@@ -30,7 +30,7 @@ class Trial(NamedTuple):
 @contextmanager
 def fake_server() -> Iterator[str]:
     """In a process of its own. Yields its URLs, as JSON."""
-    command = [sys.executable, "-m", "mediaconform.conformance", "serve"]
+    command = [sys.executable, "-m", "mediaconform.cli", "serve"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout

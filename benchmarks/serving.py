@@ -41,7 +41,7 @@ def commands(folder: Path, port: int) -> dict[str, list[str]]:
         "ours": [
             sys.executable,
             "-m",
-            "mediaconform.conformance",
+            "mediaconform.cli",
             "serve",
             "script.json",
             "--port",

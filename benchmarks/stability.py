@@ -18,7 +18,7 @@ def verdicts(adapter: list[str], folder: str) -> dict[str, str]:
     report = Path(folder, "report.json")
     command = ["run", "--adapter", shlex.join(adapter), "--json", str(report), *sys.argv[2:]]
     done = subprocess.run(
-        [sys.executable, "-m", "mediaconform.conformance", *command], cwd=folder, capture_output=True
+        [sys.executable, "-m", "mediaconform.cli", *command], cwd=folder, capture_output=True
     )
     if done.returncode:
         sys.stdout.buffer.write(done.stdout + done.stderr)

@@ -10,7 +10,7 @@ from mediaconform.conformance.casefile.loading import cases_in
 from mediaconform.conformance.casefile.sharing import merge_patch
 
 ROOT = Path(__file__).parent.parent
-CLI = [sys.executable, "-m", "mediaconform.conformance"]
+CLI = [sys.executable, "-m", "mediaconform.cli"]
 REAL_TIME_REFERENCE = shlex.join([sys.executable, "-m", "mediaconform.reference.adapter", "--real-time"])
 
 STYLE = {

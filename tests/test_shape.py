@@ -46,7 +46,7 @@ def test_the_core_can_be_read_in_one_sitting():
 
 @pytest.mark.parametrize("words", [["--help"], ["inspect", "--help"]])
 def test_light_commands_import_no_http_library(words):
-    command = [sys.executable, "-X", "importtime", "-m", "mediaconform.conformance", *words]
+    command = [sys.executable, "-X", "importtime", "-m", "mediaconform.cli", *words]
 
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
 

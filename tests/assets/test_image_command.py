@@ -11,7 +11,7 @@ from harness_kit import cli
 from layer_kit import FOX
 from PIL import Image
 
-from mediaconform.conformance.cli.image_tool import call_image_generate, image_finding
+from mediaconform.cli.image_tool import call_image_generate, image_finding
 from mediaconform.fake_server import ThreadedFakeServer
 from mediaconform.reference import Host, MediaError
 from mediaconform.specs import schema

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from mediaconform.conformance.cli.inspect import command
+from mediaconform.cli.inspect import command
 from mediaconform.reference.binary import encode_png
 
 SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "samples"
@@ -88,7 +88,7 @@ def test_a_huge_file_takes_little_memory_and_no_http_library_is_loaded():
         file.truncate(8 << 30)
     script = """
 import resource, sys
-from mediaconform.conformance.cli.inspect import command
+from mediaconform.cli.inspect import command
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 try:
     command(["--json", "fox.png"])

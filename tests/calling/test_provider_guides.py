@@ -8,8 +8,8 @@ import sys
 from harness_kit import ROOT
 
 from mediaconform import styles
-from mediaconform.conformance.calling.choosing import verbs_of
-from mediaconform.conformance.calling.keys import keys_of
+from mediaconform.cli.calling.choosing import verbs_of
+from mediaconform.cli.calling.keys import keys_of
 from mediaconform.reference import load_style
 
 PROVIDERS, LIBRARY = (

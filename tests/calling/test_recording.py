@@ -6,7 +6,7 @@ import pytest
 from calling_kit import DONE, JOB_STYLE, KEY, PICTURE, RUNNING, STARTED, finished
 
 from mediaconform import styles
-from mediaconform.conformance.calling.stand_ins import generated
+from mediaconform.cli.calling.stand_ins import generated
 from mediaconform.conformance.casefile.sharing import merge_patch
 from mediaconform.fake_server.content import whole
 from mediaconform.reference import load_style

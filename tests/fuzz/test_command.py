@@ -107,7 +107,7 @@ def test_bad_usage_is_named(tmp_path, words, cause):
 
 def test_without_hypothesis_it_says_what_to_install(tmp_path):
     code = (
-        "import sys; sys.modules['hypothesis'] = None; from mediaconform.conformance.cli import main; main()"
+        "import sys; sys.modules['hypothesis'] = None; from mediaconform.cli import main; main()"
     )
 
     done = subprocess.run(

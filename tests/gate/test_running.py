@@ -138,7 +138,7 @@ def test_a_full_disk_under_one_report_loses_no_other(team):
 def test_a_plain_run_imports_no_format_and_starts_adapters_before_the_heavy_imports(team):
     spy = """if True:
         import atexit, sys
-        from mediaconform.conformance.cli import main
+        from mediaconform.cli import main
         from mediaconform.conformance.runner.process import AdapterProcess
         def loaded(*names): print("loaded:", [name for name in names if name in sys.modules])
         start = AdapterProcess.start

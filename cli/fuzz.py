@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import UsageError
-from ..gate.shards import Shard
-from ..reports import text
-from ..runner.launch import Launch
+from mediaconform.conformance.errors import UsageError
+from mediaconform.conformance.gate.shards import Shard
+from mediaconform.conformance.reports import text
+from mediaconform.conformance.runner.launch import Launch
 from .interrupts import INTERRUPTED, run_until_interrupted
 
 if TYPE_CHECKING:
-    from ..fuzz.hunt import Hunt
+    from mediaconform.conformance.fuzz.hunt import Hunt
 
 
 @click.command("fuzz")
@@ -62,7 +62,7 @@ def command(
         from hypothesis.configuration import set_hypothesis_home_dir
 
         set_hypothesis_home_dir(scratch)  # or it would leave its caches in the user's folder
-        from ..fuzz.hunt import Hunt, Limits
+        from mediaconform.conformance.fuzz.hunt import Hunt, Limits
 
         hunt = Hunt(launch, seed, Limits(started, seconds, examples, share), click.echo)
         interrupted = run_until_interrupted(hunt.run())
@@ -98,7 +98,7 @@ def _check_folder(out: Path) -> None:
 
 
 def _port(hunt: "Hunt") -> str:
-    from ..fuzz.generate.drafts import GENERATED
+    from mediaconform.conformance.fuzz.generate.drafts import GENERATED
 
     assert hunt.identity
     covered = ", ".join(name for name in GENERATED if name in hunt.identity.capabilities)
@@ -106,9 +106,9 @@ def _port(hunt: "Hunt") -> str:
 
 
 def _show_difference(hunt: "Hunt", seed: int, out: Path, words: list[str]) -> None:
-    from ..fuzz.comparing import load
-    from ..fuzz.writing import write_case
-    from ..runner.pool import case_report
+    from mediaconform.conformance.fuzz.comparing import load
+    from mediaconform.conformance.fuzz.writing import write_case
+    from mediaconform.conformance.runner.pool import case_report
 
     assert hunt.difference and hunt.identity
     entry = hunt.difference.entry

@@ -20,7 +20,7 @@ from mediaconform.reference.download import labels
 from mediaconform.reference.safety.credentials import MIN_SECRET_LENGTH, TrustedOrigins, is_http_url
 from mediaconform.reference.safety.redaction import Redactor, without_media
 
-from ..judge.matching import is_matcher
+from mediaconform.conformance.judge.matching import is_matcher
 from .stand_ins import StandIns, type_of
 
 HIDDEN = "redacted"

@@ -19,7 +19,7 @@ from mediaconform.reference.core.host import Host, RealClock
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.engine import create_media
 
-from ..judge.traffic import digest, form_parts
+from mediaconform.conformance.judge.traffic import digest, form_parts
 
 # Only names: the transport below opens no connection.
 _ORIGINS = {

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from mediaconform import styles as bundled
 from mediaconform.reference.core.errors import MediaError
 
-from ..errors import UsageError
-from ..reports.text import printable
+from mediaconform.conformance.errors import UsageError
+from mediaconform.conformance.reports.text import printable
 from .choosing import IMAGE_TOOL, checked_style, verbs_of
 from .keys import keys_of
 
@@ -22,6 +22,6 @@ def findings(sources: Sequence[str]) -> list[str]:
     lines = [printable(f"{name:{names_width}}  {verbs:{verbs_width}}  {keys}") for name, verbs, keys in rows]
     if sources:
         return lines
-    from ..cli.image_tool import image_finding
+    from ..image_tool import image_finding
 
     return [*lines, "", printable(f"{IMAGE_TOOL}: {image_finding(os.environ)}")]

@@ -13,8 +13,8 @@ from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.download.writer import pending_file
 from mediaconform.specs.documents import DocumentError
 
-from ..cli.interrupts import INTERRUPTED, run_until_interrupted
-from ..errors import UsageError
+from ..interrupts import INTERRUPTED, run_until_interrupted
+from mediaconform.conformance.errors import UsageError
 from . import arguments, telling
 from .attempt import Outcome, attempt
 from .choosing import GOVERNED_TOOLS, IMAGE_TOOL
@@ -153,7 +153,7 @@ async def _layer_tool(words: Words) -> Outcome:
 
 
 async def _image_tool(words: Words) -> Outcome:
-    from ..cli.image_tool import call_image_generate
+    from ..image_tool import call_image_generate
 
     given = arguments.gathered(arguments.pairs("--arg", words.args), lambda pair: pair.text)
     raw = {key: value if isinstance(value, str) else json.dumps(value) for key, value in given.items()}

@@ -13,10 +13,10 @@ from click.core import ParameterSource
 
 from mediaconform.specs.capabilities import NEEDS
 
-from ..errors import UsageError
-from ..gate.plan import make_plan
-from ..reports import outputs, text
-from ..reports.model import passes
+from mediaconform.conformance.errors import UsageError
+from mediaconform.conformance.gate.plan import make_plan
+from mediaconform.conformance.reports import outputs, text
+from mediaconform.conformance.reports.model import passes
 from .interrupts import INTERRUPTED, run_until_interrupted
 from .session import Session
 

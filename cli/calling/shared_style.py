@@ -7,7 +7,7 @@ from mediaconform.reference.core.call import VARIABLE
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.wire.templates import SLOT
 
-from ..casefile.sharing import merge_patch
+from mediaconform.conformance.casefile.sharing import merge_patch
 from .scrubbing import HIDDEN, URL, Scrubber
 
 INTERVAL_MS = 50

@@ -10,7 +10,7 @@ import click
 from mediaconform.specs import schema
 from mediaconform.specs.documents import read_document
 
-from ..errors import UsageError
+from mediaconform.conformance.errors import UsageError
 from .interrupts import run_until_interrupted
 from .quick_start import loading
 
@@ -36,7 +36,7 @@ def command(file: Path | None, pattern: str | None, port: int, virtual_time: boo
 
 def _playbook(file: Path | None, pattern: str | None) -> Any:
     if pattern:
-        from ..casefile.loading import load_cases, select
+        from mediaconform.conformance.casefile.loading import load_cases, select
 
         first, *others = select(load_cases([file] if file else [], draft=True), [pattern])
         if others:

@@ -12,8 +12,8 @@ from mediaconform.reference.engine import create_media, load_style
 from mediaconform.reference.recovery.call import origin_text
 from mediaconform.reference.safety.credentials import is_http_url
 
-from ..casefile.sharing import merge_patch
-from ..errors import UsageError
+from mediaconform.conformance.casefile.sharing import merge_patch
+from mediaconform.conformance.errors import UsageError
 from .keys import keys_of
 
 IMAGE_TOOL = "image_generate"

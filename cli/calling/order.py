@@ -10,7 +10,7 @@ from typing import Literal
 from mediaconform.reference.core.host import Options
 from mediaconform.reference.core.values import JsonObject
 
-from ..errors import UsageError
+from mediaconform.conformance.errors import UsageError
 from . import arguments, choosing
 
 

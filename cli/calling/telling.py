@@ -15,7 +15,7 @@ from mediaconform.reference.core.host import Progress
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.download.writer import numbered, pending_file
 
-from ..reports.text import printable
+from mediaconform.conformance.reports.text import printable
 from .order import Order
 
 

@@ -1,3 +1,3 @@
-from .cli import main
+from . import main
 
 main(prog_name="mediaconform")

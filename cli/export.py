@@ -6,9 +6,9 @@ import click
 
 from mediaconform.specs.capabilities import NEEDS
 
-from ..authoring import exporting
-from ..authoring.generated_files import write_generated
-from ..casefile.loading import load_cases, select
+from mediaconform.conformance.authoring import exporting
+from mediaconform.conformance.authoring.generated_files import write_generated
+from mediaconform.conformance.casefile.loading import load_cases, select
 
 
 @click.command("export")

@@ -13,7 +13,7 @@ from mediaconform.reference.core.verbs import VERBS
 from mediaconform.specs import schema
 from mediaconform.specs.documents import read_document
 
-from ..errors import UsageError
+from mediaconform.conformance.errors import UsageError
 
 _TYPES = {argument.name: argument.type for verb in VERBS.values() for argument in verb.arguments}
 _MEDIA_ARGUMENTS = ("image", "audio", "samples")

@@ -18,7 +18,7 @@ from mediaconform.reference.governed import (
 )
 from mediaconform.reference.governed.tools import REFERENCES, SCOPES
 
-from ..errors import UsageError
+from mediaconform.conformance.errors import UsageError
 from . import arguments, choosing, telling
 from .attempt import Outcome
 from .keys import keys_of

@@ -13,18 +13,18 @@ import click
 from mediaconform.specs.capabilities import VERSION
 from mediaconform.specs.documents import DocumentError
 
-from ..casefile.case import Case
-from ..errors import UsageError
-from ..gate import last_failures
-from ..gate.plan import Entrant, Plan
-from ..reports.model import REPORT_VERSION, CaseReport, PortReport, Report, Shards, unique_name
-from ..reports.text import printable
-from ..runner.pool import Port
+from mediaconform.conformance.casefile.case import Case
+from mediaconform.conformance.errors import UsageError
+from mediaconform.conformance.gate import last_failures
+from mediaconform.conformance.gate.plan import Entrant, Plan
+from mediaconform.conformance.reports.model import REPORT_VERSION, CaseReport, PortReport, Report, Shards, unique_name
+from mediaconform.conformance.reports.text import printable
+from mediaconform.conformance.runner.pool import Port
 from .progress import progress_bar
 from .quick_start import loading
 
 if TYPE_CHECKING:
-    from ..gate.baseline import Baseline
+    from mediaconform.conformance.gate.baseline import Baseline
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Session:
             ]
             with loading():
                 cases = self._chosen_cases()
-                from ..runner import trial  # noqa: F401
+                from mediaconform.conformance.runner import trial  # noqa: F401
             for port in ports:
                 await _greet(port)
             self._assign(ports, cases)
@@ -80,12 +80,12 @@ class Session:
                     await self._judge(assignment)
 
     def _chosen_cases(self) -> list[Case]:
-        from ..casefile.loading import load_cases, select
+        from mediaconform.conformance.casefile.loading import load_cases, select
 
         plan = self._plan
         loaded = load_cases(plan.cases)
         if plan.baseline:
-            from ..gate.baseline import Baseline
+            from mediaconform.conformance.gate.baseline import Baseline
 
             self._baseline = Baseline(plan.baseline, may_be_new=plan.update_baseline)
             self._baseline.find_vanished(loaded, plan.config_cases)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..authoring.starter import LANGUAGES, next_steps, write_adapter
+from mediaconform.conformance.authoring.starter import LANGUAGES, next_steps, write_adapter
 
 
 @click.command("init")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from ..authoring.editor_schemas import write_schemas
-from ..authoring.linting import lint
-from ..reports.text import printable
+from mediaconform.conformance.authoring.editor_schemas import write_schemas
+from mediaconform.conformance.authoring.linting import lint
+from mediaconform.conformance.reports.text import printable
 
 
 @click.command("lint")

@@ -15,8 +15,8 @@ from mediaconform.reference.download.labels import type_and_extension
 from mediaconform.reference.safety.credentials import header_variables, secrets_of
 from mediaconform.reference.wire.steps import is_wire
 
-from ..casefile.layout import laid_out
-from ..casefile.loading import cases_in
+from mediaconform.conformance.casefile.layout import laid_out
+from mediaconform.conformance.casefile.loading import cases_in
 from .attempt import Outcome
 from .keys import keys_of
 from .order import Order

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from ..authoring.explaining import Subject, explain
-from ..casefile.loading import load_cases
-from ..runner.launch import Launch
+from mediaconform.conformance.authoring.explaining import Subject, explain
+from mediaconform.conformance.casefile.loading import load_cases
+from mediaconform.conformance.runner.launch import Launch
 from .interrupts import INTERRUPTED, run_until_interrupted
 
 

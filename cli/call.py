@@ -14,7 +14,7 @@ class _Call(click.Command):
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:  # a script reads JSON, whatever went wrong
-            from ..calling.running import refuse
+            from .calling.running import refuse
 
             sys.exit(refuse(f"{error.format_message()} See mediaconform call --help."))
 
@@ -59,7 +59,7 @@ def command(**given: Any) -> None:
 
     Exit status: 0 done, 1 the call failed, 2 bad usage or input, 130 interrupted.
     """
-    from ..calling.order import Words
-    from ..calling.running import run
+    from .calling.order import Words
+    from .calling.running import run
 
     sys.exit(run(Words(**given)))

@@ -8,7 +8,7 @@ import click
 from mediaconform.specs.capabilities import VERSION
 from mediaconform.specs.documents import DocumentError
 
-from ..errors import UsageError
+from mediaconform.conformance.errors import UsageError
 
 # The summaries are here so that --help imports no command.
 _COMMANDS = {
@@ -44,7 +44,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except (UsageError, DocumentError) as error:
-            from ..reports.text import printable
+            from mediaconform.conformance.reports.text import printable
 
             click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
             sys.exit(2)

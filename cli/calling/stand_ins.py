@@ -6,7 +6,7 @@ from mediaconform.fake_server import content
 from mediaconform.fake_server.content import Content
 from mediaconform.reference.binary import SNIFF_BYTES, sniff
 
-from ..judge.traffic import digest
+from mediaconform.conformance.judge.traffic import digest
 
 
 def _box(brand: str) -> Content:

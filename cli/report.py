@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from ..errors import UsageError
-from ..reports import outputs, text
-from ..reports.changes import compare
-from ..reports.merging import merge
-from ..reports.model import Report, passes
-from ..reports.stored import read_report
+from mediaconform.conformance.errors import UsageError
+from mediaconform.conformance.reports import outputs, text
+from mediaconform.conformance.reports.changes import compare
+from mediaconform.conformance.reports.merging import merge
+from mediaconform.conformance.reports.model import Report, passes
+from mediaconform.conformance.reports.stored import read_report
 
 
 @click.command("report")

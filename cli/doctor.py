@@ -9,7 +9,7 @@ import click
 )
 def command(sources: tuple[str, ...]) -> None:
     """Tell which styles have their credentials. It contacts nothing, and prints no value."""
-    from ..calling.checkup import findings
+    from .calling.checkup import findings
 
     for line in findings(sources):
         click.echo(line)
