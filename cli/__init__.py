@@ -5,10 +5,9 @@ import sys
 
 import click
 
+from mediaconform.conformance.errors import UsageError
 from mediaconform.specs.capabilities import VERSION
 from mediaconform.specs.documents import DocumentError
-
-from mediaconform.conformance.errors import UsageError
 
 # The summaries are here so that --help imports no command.
 _COMMANDS = {

@@ -8,6 +8,7 @@ import click
 from mediaconform.conformance.authoring.explaining import Subject, explain
 from mediaconform.conformance.casefile.loading import load_cases
 from mediaconform.conformance.runner.launch import Launch
+
 from .interrupts import INTERRUPTED, run_until_interrupted
 
 

@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from mediaconform.specs.capabilities import NEEDS
-
 from mediaconform.conformance.authoring import exporting
 from mediaconform.conformance.authoring.generated_files import write_generated
 from mediaconform.conformance.casefile.loading import load_cases, select
+from mediaconform.specs.capabilities import NEEDS
 
 
 @click.command("export")

@@ -16,6 +16,7 @@ from mediaconform.conformance.errors import UsageError
 from mediaconform.conformance.gate.shards import Shard
 from mediaconform.conformance.reports import text
 from mediaconform.conformance.runner.launch import Launch
+
 from .interrupts import INTERRUPTED, run_until_interrupted
 
 if TYPE_CHECKING:

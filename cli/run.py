@@ -11,12 +11,12 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from mediaconform.specs.capabilities import NEEDS
-
 from mediaconform.conformance.errors import UsageError
 from mediaconform.conformance.gate.plan import make_plan
 from mediaconform.conformance.reports import outputs, text
 from mediaconform.conformance.reports.model import passes
+from mediaconform.specs.capabilities import NEEDS
+
 from .interrupts import INTERRUPTED, run_until_interrupted
 from .session import Session
 

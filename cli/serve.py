@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
+from mediaconform.conformance.errors import UsageError
 from mediaconform.specs import schema
 from mediaconform.specs.documents import read_document
 
-from mediaconform.conformance.errors import UsageError
 from .interrupts import run_until_interrupted
 from .quick_start import loading
 

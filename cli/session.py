@@ -10,16 +10,23 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mediaconform.specs.capabilities import VERSION
-from mediaconform.specs.documents import DocumentError
-
 from mediaconform.conformance.casefile.case import Case
 from mediaconform.conformance.errors import UsageError
 from mediaconform.conformance.gate import last_failures
 from mediaconform.conformance.gate.plan import Entrant, Plan
-from mediaconform.conformance.reports.model import REPORT_VERSION, CaseReport, PortReport, Report, Shards, unique_name
+from mediaconform.conformance.reports.model import (
+    REPORT_VERSION,
+    CaseReport,
+    PortReport,
+    Report,
+    Shards,
+    unique_name,
+)
 from mediaconform.conformance.reports.text import printable
 from mediaconform.conformance.runner.pool import Port
+from mediaconform.specs.capabilities import VERSION
+from mediaconform.specs.documents import DocumentError
+
 from .progress import progress_bar
 from .quick_start import loading
 

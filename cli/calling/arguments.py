@@ -7,13 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mediaconform.conformance.errors import UsageError
 from mediaconform.reference.core import values
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.core.verbs import VERBS
 from mediaconform.specs import schema
 from mediaconform.specs.documents import read_document
-
-from mediaconform.conformance.errors import UsageError
 
 _TYPES = {argument.name: argument.type for verb in VERBS.values() for argument in verb.arguments}
 _MEDIA_ARGUMENTS = ("image", "audio", "samples")

@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 
 from mediaconform import styles as bundled
-from mediaconform.reference.core.errors import MediaError
-
 from mediaconform.conformance.errors import UsageError
 from mediaconform.conformance.reports.text import printable
+from mediaconform.reference.core.errors import MediaError
+
 from .choosing import IMAGE_TOOL, checked_style, verbs_of
 from .keys import keys_of
 

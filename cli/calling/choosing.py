@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from mediaconform import styles as bundled
+from mediaconform.conformance.casefile.sharing import merge_patch
+from mediaconform.conformance.errors import UsageError
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.core.verbs import VERBS
 from mediaconform.reference.engine import create_media, load_style
 from mediaconform.reference.recovery.call import origin_text
 from mediaconform.reference.safety.credentials import is_http_url
 
-from mediaconform.conformance.casefile.sharing import merge_patch
-from mediaconform.conformance.errors import UsageError
 from .keys import keys_of
 
 IMAGE_TOOL = "image_generate"

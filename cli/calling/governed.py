@@ -5,6 +5,7 @@ import uuid
 from pathlib import Path
 
 from mediaconform import styles as bundled
+from mediaconform.conformance.errors import UsageError
 from mediaconform.reference import Host, MediaError, create_media, load_style
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.governed import (
@@ -18,7 +19,6 @@ from mediaconform.reference.governed import (
 )
 from mediaconform.reference.governed.tools import REFERENCES, SCOPES
 
-from mediaconform.conformance.errors import UsageError
 from . import arguments, choosing, telling
 from .attempt import Outcome
 from .keys import keys_of

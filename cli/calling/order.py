@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from mediaconform.conformance.errors import UsageError
 from mediaconform.reference.core.host import Options
 from mediaconform.reference.core.values import JsonObject
 
-from mediaconform.conformance.errors import UsageError
 from . import arguments, choosing
 
 

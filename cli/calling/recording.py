@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
 
+from mediaconform.conformance.casefile.layout import laid_out
+from mediaconform.conformance.casefile.loading import cases_in
 from mediaconform.reference.core import values
 from mediaconform.reference.core.call import DEFAULT_TIMEOUT_MS
 from mediaconform.reference.core.errors import MediaError
@@ -15,8 +17,6 @@ from mediaconform.reference.download.labels import type_and_extension
 from mediaconform.reference.safety.credentials import header_variables, secrets_of
 from mediaconform.reference.wire.steps import is_wire
 
-from mediaconform.conformance.casefile.layout import laid_out
-from mediaconform.conformance.casefile.loading import cases_in
 from .attempt import Outcome
 from .keys import keys_of
 from .order import Order

@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import httpx
 
+from mediaconform.conformance.judge.traffic import digest, form_parts
 from mediaconform.fake_server import content, templates
 from mediaconform.fake_server.script import Exchange, Reply
 from mediaconform.reference.adapter.registry import find_op
@@ -18,8 +19,6 @@ from mediaconform.reference.core.errors import MediaError
 from mediaconform.reference.core.host import Host, RealClock
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.engine import create_media
-
-from mediaconform.conformance.judge.traffic import digest, form_parts
 
 # Only names: the transport below opens no connection.
 _ORIGINS = {

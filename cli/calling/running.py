@@ -7,6 +7,7 @@ from collections.abc import Awaitable
 from dataclasses import replace
 from pathlib import Path
 
+from mediaconform.conformance.errors import UsageError
 from mediaconform.reference.core.errors import MediaError
 from mediaconform.reference.core.host import Host, Progress
 from mediaconform.reference.core.values import JsonObject
@@ -14,7 +15,6 @@ from mediaconform.reference.download.writer import pending_file
 from mediaconform.specs.documents import DocumentError
 
 from ..interrupts import INTERRUPTED, run_until_interrupted
-from mediaconform.conformance.errors import UsageError
 from . import arguments, telling
 from .attempt import Outcome, attempt
 from .choosing import GOVERNED_TOOLS, IMAGE_TOOL

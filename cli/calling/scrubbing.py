@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from mediaconform.conformance.judge.matching import is_matcher
 from mediaconform.fake_server.templates import GENERATORS
 from mediaconform.reference.binary import SNIFF_BYTES
 from mediaconform.reference.core.errors import MediaError
@@ -20,7 +21,6 @@ from mediaconform.reference.download import labels
 from mediaconform.reference.safety.credentials import MIN_SECRET_LENGTH, TrustedOrigins, is_http_url
 from mediaconform.reference.safety.redaction import Redactor, without_media
 
-from mediaconform.conformance.judge.matching import is_matcher
 from .stand_ins import StandIns, type_of
 
 HIDDEN = "redacted"

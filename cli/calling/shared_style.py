@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from mediaconform.conformance.casefile.sharing import merge_patch
 from mediaconform.reference.core.call import VARIABLE
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.wire.templates import SLOT
 
-from mediaconform.conformance.casefile.sharing import merge_patch
 from .scrubbing import HIDDEN, URL, Scrubber
 
 INTERVAL_MS = 50

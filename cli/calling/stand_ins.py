@@ -2,11 +2,10 @@
 
 import hashlib
 
+from mediaconform.conformance.judge.traffic import digest
 from mediaconform.fake_server import content
 from mediaconform.fake_server.content import Content
 from mediaconform.reference.binary import SNIFF_BYTES, sniff
-
-from mediaconform.conformance.judge.traffic import digest
 
 
 def _box(brand: str) -> Content:

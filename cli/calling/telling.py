@@ -10,12 +10,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
+from mediaconform.conformance.reports.text import printable
 from mediaconform.reference.core.errors import MediaError
 from mediaconform.reference.core.host import Progress
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.download.writer import numbered, pending_file
 
-from mediaconform.conformance.reports.text import printable
 from .order import Order
 
 

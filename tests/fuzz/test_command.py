@@ -106,9 +106,7 @@ def test_bad_usage_is_named(tmp_path, words, cause):
 
 
 def test_without_hypothesis_it_says_what_to_install(tmp_path):
-    code = (
-        "import sys; sys.modules['hypothesis'] = None; from mediaconform.cli import main; main()"
-    )
+    code = "import sys; sys.modules['hypothesis'] = None; from mediaconform.cli import main; main()"
 
     done = subprocess.run(
         [sys.executable, "-c", code, "fuzz", "--adapter", "a"], capture_output=True, text=True
