@@ -1,7 +1,7 @@
 """Jobs at once: the reference beside the async clients of replicate, fal-client and runwayml.
 
 Run it where the SDKs are: `tox exec -e sdks -- python benchmarks/jobs.py [ROUNDS]`. Each trial is a new process, which
-sdk_checks/load.py describes. Every client meets the reference on its own provider's script.
+tests/sdks/load.py describes. Every client meets the reference on its own provider's script.
 """
 
 import json
@@ -40,7 +40,7 @@ def fake_server() -> Iterator[str]:
 
 
 def trial(urls: str, side: str, style: str, at_once: int) -> Trial:
-    command = [sys.executable, "-m", "sdk_checks.load", urls, side, style, str(at_once)]
+    command = [sys.executable, "-m", "tests.sdks.load", urls, side, style, str(at_once)]
     return Trial(*json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout))
 
 

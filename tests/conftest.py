@@ -5,3 +5,5 @@ _steady = {"deadline": None, "database": None, "suppress_health_check": [HealthC
 settings.register_profile("quick", max_examples=100, derandomize=True, **_steady)
 settings.register_profile("deep", max_examples=5000, **_steady)
 settings.load_profile("quick")
+
+collect_ignore = ["sdks"]  # they need the vendors' SDKs: tox -e sdks

@@ -40,7 +40,7 @@ def test_the_announcement_of_a_look_up_is_refused(event, host):
 
 
 def test_no_proxy_is_left():
-    probe = "import os, sdk_checks; assert 'https_proxy' not in os.environ"
+    probe = "import os, sdks; assert 'https_proxy' not in os.environ"
     env = os.environ | {"https_proxy": "unused"}
     subprocess.run([sys.executable, "-c", probe], env=env, cwd=FOLDER.parent, check=True)
 

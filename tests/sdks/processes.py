@@ -24,7 +24,7 @@ def in_node(**job: Any) -> list[bytes]:
 
 
 def with_veo_sdk(**job: Any) -> list[bytes]:
-    return _files_from([sys.executable, "-m", "sdk_checks.veo"], job, {"PYTHONPATH": str(VEO_PACKAGES)})
+    return _files_from([sys.executable, "-m", "sdks.veo"], job, {"PYTHONPATH": str(VEO_PACKAGES)})
 
 
 def _files_from(command: list[str], job: dict[str, Any], env: dict[str, str]) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""Plays faults to each SDK and to the reference. `python -m sdk_checks.faults` writes the tables into the docs."""
+"""Plays faults to each SDK and to the reference. `python -m tests.sdks.faults` writes the tables into the docs."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from .providers import SCENARIOS
 from .scenario import Json, Scenario
 from .traffic import carries_key
 
-PAGE = FOLDER.parent / "docs/sdk-faults.md"
+PAGE = FOLDER.parent.parent / "docs/sdk-faults.md"
 ROWS = (
     "openai-image-text", "gemini-image-text", "gemini-video-text", "replicate-image-text", "fal-image-edit",
     "runway-video-text_to_video", "luma-video-url", "elevenlabs-speech-text", "elevenlabs-cloneVoice-files",
