@@ -3,15 +3,20 @@
 import functools
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from .capabilities import NEEDS
 
-_REQUIREMENT = re.compile(r"^- \*\*([A-Z]+-\d+)\*\* (.*(?:\n  .*)*)((?:\n\n? *\|.*)*)", re.MULTILINE)
+Level = Literal["must", "should"]  # a rule is a should when breaking it would hurt no user of the port
+
+_REQUIREMENT = re.compile(
+    r"^- \*\*([A-Z]+-\d+)\*\* \((must|should)\) (.*(?:\n  .*)*)((?:\n\n? *\|.*)*)", re.MULTILINE
+)
 
 
 class Requirement(NamedTuple):
     id: str
+    level: Level
     text: str
     document: str  # the spec's file name
     capability: str | None  # None for the rules of the harness itself, which its tests pin
@@ -21,8 +26,8 @@ class Requirement(NamedTuple):
 def requirements() -> dict[str, Requirement]:
     found = {}
     for path in sorted(Path(__file__).parent.glob("*.md")):
-        for id, text, table in _REQUIREMENT.findall(path.read_text(encoding="utf-8")):
+        for id, level, text, table in _REQUIREMENT.findall(path.read_text(encoding="utf-8")):
             capability = "clock" if id.startswith("CLOCK-") else path.stem if path.stem in NEEDS else None
             pointer = " (See also the table below it.)" if table else ""
-            found[id] = Requirement(id, " ".join(text.split()) + pointer, path.name, capability)
+            found[id] = Requirement(id, level, " ".join(text.split()) + pointer, path.name, capability)
     return found

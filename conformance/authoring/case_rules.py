@@ -128,4 +128,4 @@ def misnumbered_requirements(folder: Path = SPECS) -> Iterator[str]:
         if counts[id] > 1:
             yield f"{path}: {id} is defined {counts[id]} times in the specs. Give each rule its own id."
         elif id not in requirements():
-            yield f"{path}: {id} is not read as a rule. Start its line with `- **LETTERS-1** `."
+            yield f"{path}: {id} is not read as a rule. Start its line with `- **LETTERS-1** (must) ` or `(should) `."

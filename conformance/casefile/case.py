@@ -36,6 +36,7 @@ class Case:
     real_time: bool = False
     note: str = ""
     source: str = ""
+    former_ids: tuple[str, ...] = ()  # what it was called before it was moved or renamed
 
     @functools.cached_property
     def text(self) -> str:

@@ -18,7 +18,7 @@ from .sharing import Definitions, bundled_style, merge_patch
 
 _INHERITED = ("op", "verb", "args", "env", "options", "script", "routes")
 _OF_THE_CASE = (
-    *("name", "note", "requirements", "needs", "source", "style", "styles", "stylePatch"),
+    *("name", "formerIds", "note", "requirements", "needs", "source", "style", "styles", "stylePatch"),
     *("faces", "files", "down", "slow", "realTime", "calls"),
 )
 
@@ -129,6 +129,7 @@ def _case(
         real_time=entry.get("realTime", False),
         note=entry.get("note", ""),
         source=entry.get("source", ""),
+        former_ids=tuple(entry.get("formerIds", ())),
     )
 
 
