@@ -15,4 +15,4 @@ def command(language: str, folder: Path) -> None:
     written = write_adapter(language, folder)
     for path in written:
         click.echo(f"Wrote {path}")
-    click.echo(next_steps(language, written[0]))
+    click.echo(next_steps(language, folder, written))

@@ -1,0 +1,48 @@
+// A mediaconform adapter. This file is yours: make its functions call your port.
+package main
+
+import (
+	"context"
+	"fmt"
+	// "example.com/myport"
+)
+
+const name, version = "my-go-port", "0.0.0"
+
+// Add "clock" once your port takes its time from c.Clock.
+var capabilities = []string{"core"}
+
+type object = map[string]any // its numbers are json.Number, which keeps every digit
+
+// A message from the harness, and what the adapter adds to it. Take from it what your port can use.
+type call struct {
+	Type, ID, Op, Verb, Tool string
+	NowMs                    float64 // of a `time` message
+	Styles                   []object
+	Args, Options            object            // Options may have "providerOptions"
+	Env                      map[string]string // for a port that takes its variables as a value
+
+	OnProgress func(verb, jobID, status string) `json:"-"`
+	OnEvent    func(event object)               `json:"-"` // only later capabilities have events
+	Clock      *clock                           `json:"-"` // nil until you declare "clock"; see adapter_clock.go
+	cancel     context.CancelFunc
+}
+
+// ---- Your port: replace these bodies with calls to it. ----
+
+type engine struct{ styles []object }
+
+func newEngine(styles []object) (*engine, error) { return &engine{styles}, nil }
+
+// During a call, os.Getenv sees the call's variables and no others. ctx cancels the call.
+func (e *engine) generate(ctx context.Context, c call) (any, error) {
+	return nil, fmt.Errorf(todo, "generate", "RESULT-2")
+}
+
+func (e *engine) callTool(ctx context.Context, c call) (object, error) {
+	return nil, fmt.Errorf(todo, "callTool", "TOOL-4")
+}
+
+func (e *engine) listTools() (any, error) { return nil, fmt.Errorf(todo, "listTools", "TOOL-1") }
+
+const todo = "Next: make %s() in adapter.go call your port. See: mediaconform explain %s"

@@ -1,0 +1,94 @@
+// Speaks the adapter protocol: one JSON message a line, on stdin and stdout. `core` and `clock` need no change here.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+)
+
+// The engine lives while the styles stay the same, so that state which leaks between calls shows.
+var kept *engine
+var keptStyles string
+
+func perform(ctx context.Context, c call) (result any, err error) {
+	// The variables stay until the next call, so that work which the port leaves running can still show itself.
+	os.Clearenv()
+	for name, value := range c.Env {
+		os.Setenv(name, value)
+	}
+	if styles, _ := json.Marshal(c.Styles); kept == nil || string(styles) != keptStyles {
+		if kept, err = newEngine(c.Styles); err != nil {
+			kept = nil
+			return nil, err
+		}
+		keptStyles = string(styles)
+	}
+	switch c.Op {
+	case "generate":
+		return kept.generate(ctx, c)
+	case "tool":
+		return kept.callTool(ctx, c)
+	case "tools":
+		return kept.listTools()
+	}
+	return nil, fmt.Errorf("unknown op %s", c.Op)
+}
+
+func run(ctx context.Context, c call) {
+	progress := []object{}
+	c.OnEvent = func(event object) { send(object{"type": "event", "id": c.ID, "event": event}) }
+	c.OnProgress = func(verb, jobID, status string) {
+		progress = append(progress, object{"verb": verb, "jobId": jobID, "status": status})
+		if c.Options["cancelAfterProgress"] == json.Number(fmt.Sprint(len(progress))) {
+			c.cancel()
+		}
+	}
+	result, err := perform(ctx, c)
+	key := "result"
+	if tool, _ := result.(object); ctx.Err() != nil && (err != nil || tool["isError"] == true) {
+		key, result = "error", object{"code": "cancelled", "message": "cancelled"}
+	} else if err != nil {
+		key, result = "error", object{"message": err.Error()} // `safety` wants more fields here
+	}
+	send(object{"type": "result", "id": c.ID, key: result, "progress": progress})
+}
+
+var out = json.NewEncoder(os.Stdout)
+var sending sync.Mutex
+
+func send(message object) {
+	sending.Lock()
+	defer sending.Unlock()
+	if err := out.Encode(message); err != nil {
+		panic(err)
+	}
+}
+
+func main() {
+	os.Stdout = os.Stderr      // so that fmt.Println goes to the log
+	calls := map[string]call{} // by id, and kept: `time` may come for a call that has ended
+	in := json.NewDecoder(os.Stdin)
+	in.UseNumber()
+	for c := (call{}); in.Decode(&c) == nil; c = (call{}) {
+		switch known := calls[c.ID]; {
+		case c.Type == "hello":
+			send(object{"type": "hello", "protocol": 1, "name": name, "version": version, "capabilities": capabilities})
+		case c.Type == "run":
+			ctx, cancel := context.WithCancel(context.Background())
+			c.cancel = cancel
+			if slices.Contains(capabilities, "clock") {
+				c.Clock = &clock{callID: c.ID}
+			}
+			calls[c.ID] = call{Clock: c.Clock, cancel: cancel}
+			go run(ctx, c)
+		case c.Type == "time" && known.Clock != nil:
+			known.Clock.moveTo(c.NowMs)
+		case c.Type == "cancel" && known.cancel != nil:
+			known.cancel()
+		}
+	}
+}

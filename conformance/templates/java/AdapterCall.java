@@ -1,0 +1,80 @@
+// One call, from `run` to `result`, on a thread of its own. `core` and `clock` need no change here.
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+class AdapterCall {
+    private static final Object CANCELLED = Map.of("code", "cancelled", "message", "cancelled");
+
+    // The engine lives while the styles stay the same, so that state which leaks between calls shows.
+    private static Adapter kept;
+    private static String keptStyles;
+
+    final Map<String, Object> options;
+    final Map<String, String> env;
+    final AdapterClock clock;
+    private final String id;
+    private final Thread thread;
+    private final List<Object> progress = new CopyOnWriteArrayList<>();
+    private volatile boolean cancelled;
+
+    AdapterCall(AdapterProtocol.Message message) {
+        id = message.id();
+        options = message.options();
+        env = message.env();
+        clock = Adapter.CAPABILITIES.contains("clock") ? new AdapterClock(id) : null;
+        thread = new Thread(() -> answer(message));
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    void cancel() {
+        cancelled = true;
+        thread.interrupt();
+    }
+
+    void onProgress(String verb, String jobId, String status) {
+        progress.add(Map.of("verb", verb, "jobId", jobId, "status", status));
+        if (BigDecimal.valueOf(progress.size()).equals(options.get("cancelAfterProgress"))) cancel();
+    }
+
+    void onEvent(Map<String, ?> event) {
+        AdapterProtocol.send(Map.of("type", "event", "id", id, "event", event));
+    }
+
+    private Object perform(AdapterProtocol.Message message) throws Exception {
+        var styles = AdapterProtocol.JSON.toJson(message.styles());
+        if (!styles.equals(keptStyles)) {
+            kept = new Adapter(message.styles());
+            keptStyles = styles;
+        }
+        return switch (message.op()) {
+            case "generate" -> kept.generate(message.verb(), message.args(), this);
+            case "tool" -> kept.callTool(message.tool(), message.args(), this);
+            case "tools" -> kept.listTools();
+            default -> throw new IllegalArgumentException("unknown op " + message.op());
+        };
+    }
+
+    private void answer(AdapterProtocol.Message message) {
+        var answer = new HashMap<String, Object>(Map.of("type", "result", "id", id, "progress", progress));
+        try {
+            var result = perform(message);
+            // A port that ignores the interrupt, and ends well, must not be reported as cancelled.
+            if (cancelled && result instanceof Map<?, ?> tool && Boolean.TRUE.equals(tool.get("isError"))) {
+                answer.put("error", CANCELLED);
+            } else {
+                answer.put("result", AdapterProtocol.JSON.toJsonTree(result));
+            }
+        } catch (Throwable error) {
+            var text = Objects.toString(error.getMessage(), error.toString());
+            answer.put("error", cancelled ? CANCELLED : Map.of("message", text)); // `safety` wants more fields here
+        }
+        AdapterProtocol.send(answer);
+    }
+}

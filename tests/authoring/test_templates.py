@@ -1,0 +1,281 @@
+"""Each template is built and run with the commands that `init` prints."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from harness_kit import cli, python_command, run_gate
+from toolchains import system_file, tool
+
+from mediaconform.conformance.authoring.starter import LANGUAGES
+
+PROGRAMS = {"js": "node", "go": "go", "python": "python3", "java": "javac"}
+FOLDER = "my pört"
+
+# Bodies for `generate`. `image` reports progress twice, heeds a cancel, and returns what it saw. `video` sleeps
+# once, and leaves a timer behind that sleeps again.
+PROBES = {
+    "js": {
+        "  return {\n": "  let calls = 0;\n  return {\n",
+        '(verb, args, call) => todo("generate", "RESULT-2")': """async (verb, args, call) => {
+          if (verb === "video") {
+            call.clock.after(30, () => call.onEvent({ name: "due" }));
+            call.clock.after(20, () => call.onEvent({ name: "stopped" }))();
+            call.clock.after(500, () => call.clock.sleep(7).then(() => call.onEvent({ name: "late" })));
+            await call.clock.sleep(40);
+            return call.clock.nowMs();
+          }
+          console.log("not a message");
+          for (const status of "ab") { call.onProgress({ verb, jobId: "j", status }); call.signal.throwIfAborted(); }
+          return { args, json: JSON.stringify(args), calls: ++calls, env: { ...process.env } };
+        }""",
+    },
+    "go": {
+        '// "example.com/myport"': '"example.com/myport"\n"os"\n"strings"',
+        "struct{ styles []object }": "struct{ calls int }",
+        "&engine{styles}": "&engine{}",
+        'return nil, fmt.Errorf(todo, "generate", "RESULT-2")': """
+          if c.Verb == "video" {
+            c.Clock.After(30, func() { c.OnEvent(object{"name": "due"}) })
+            c.Clock.After(20, func() { c.OnEvent(object{"name": "stopped"}) })()
+            c.Clock.After(500, func() { c.Clock.Sleep(7); c.OnEvent(object{"name": "late"}) })
+            c.Clock.Sleep(40)
+            return c.Clock.NowMs(), nil
+          }
+          fmt.Println("not a message")
+          for _, status := range []string{"a", "b"} {
+            if c.OnProgress(c.Verb, "j", status); ctx.Err() != nil { return nil, ctx.Err() }
+          }
+          env := object{}
+          for _, pair := range os.Environ() { name, value, _ := strings.Cut(pair, "="); env[name] = value }
+          e.calls++
+          return object{"args": c.Args, "json": myport.JSON(c.Args), "calls": e.calls, "env": env}, nil""",
+    },
+    "python": {
+        "# import my_port": "import asyncio, json, os",
+        "self.styles = styles": "self.calls = 0",
+        'raise todo("generate", "RESULT-2")': """if verb == "video":
+            async def late():
+                await call.clock.sleep(7)
+                call.on_event({"name": "late"})
+            call.clock.after(30, lambda: call.on_event({"name": "due"}))
+            call.clock.after(20, lambda: call.on_event({"name": "stopped"}))()
+            call.clock.after(500, lambda: setattr(self, "task", asyncio.create_task(late())))
+            await call.clock.sleep(40)
+            return call.clock.now_ms()
+        print("not a message")
+        for status in "ab":
+            call.on_progress({"verb": verb, "jobId": "j", "status": status})
+            await asyncio.sleep(0)
+        self.calls += 1
+        return {"args": args, "json": json.dumps(args), "calls": self.calls, "env": dict(os.environ)}""",
+    },
+    "java": {
+        "    Adapter(List": "    int calls;\n    Adapter(List",
+        'throw todo("generate", "RESULT-2");': """
+          if (verb.equals("video")) {
+            call.clock.after(30, () -> call.onEvent(Map.of("name", "due")));
+            call.clock.after(20, () -> call.onEvent(Map.of("name", "stopped"))).run();
+            call.clock.after(500, () -> {
+              try { call.clock.sleep(7); } catch (InterruptedException error) { return; }
+              call.onEvent(Map.of("name", "late"));
+            });
+            call.clock.sleep(40);
+            return call.clock.nowMs();
+          }
+          System.out.println("not a message");
+          for (var status : List.of("a", "b")) { call.onProgress(verb, "j", status); Thread.sleep(0); }
+          var env = new java.util.HashMap<String, String>();
+          for (var name : System.getenv().keySet()) env.put(name, System.getenv(name));
+          return Map.of("args", args, "json", AdapterProtocol.JSON.toJson(args), "calls", ++calls, "env", env);""",
+    },
+}
+GO_PORT = {
+    "go.mod": "module example.com/myport\n\ngo 1.21\n",
+    "port.go": 'package myport\nimport "encoding/json"\n'
+    "func JSON(value any) string { text, _ := json.Marshal(value); return string(text) }\n",
+}
+AROUND_THE_REFERENCE = {
+    "# import my_port": "from mediaconform.reference import Host, create_media",
+    "self.styles = styles": "self.media = create_media(styles, Host(on_progress=lambda it: self.call.on_progress(it)))",
+    'raise todo("generate", "RESULT-2")': """self.call = call
+        return await self.media.generate(verb, args, provider_options=call.provider_options or {})""",
+    'raise todo("call_tool", "TOOL-4")': """self.call = call
+        return await {tool.name: tool for tool in self.media.tools()}[name].run(args)""",
+    'raise todo("list_tools", "TOOL-1")': "return [tool.definition() for tool in self.media.tools()]",
+}
+
+
+def fill_in(file, replacements):
+    text = file.read_text()
+    for old, new in replacements.items():
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    file.write_text(text)
+
+
+def shell(line, folder):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = {**os.environ, "PATH": path, "GOPROXY": "off"}
+    return subprocess.run(
+        ["sh", "-c", line], cwd=folder, env=env, capture_output=True, text=True, timeout=600
+    )
+
+
+def init(language, folder):
+    """The commands that `init` prints."""
+    tool(PROGRAMS[language])
+    commands = re.findall(r"(?m)^  (.*)$", cli("init", language, FOLDER, cwd=folder).stdout)
+    if language == "java":
+        system_file("/usr/share/java/gson.jar")
+        assert shell(commands[0], folder).returncode == 0
+    return commands
+
+
+class Probe:
+    """A running adapter."""
+
+    def __init__(self, process):
+        self.process = process
+        self.calls = 0
+
+    def send(self, **message):
+        self.process.stdin.write(json.dumps(message, ensure_ascii=False).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def receive(self):
+        return json.loads(self.process.stdout.readline())
+
+    def run(self, **keys):
+        """Starts a call, and gives the first message about it."""
+        self.calls += 1
+        call = {"op": "generate", "verb": "image", "styles": [{"n": 1}], "args": {}, "env": {}, "options": {}}
+        self.send(type="run", id=str(self.calls), **call | keys)
+        return self.receive()
+
+
+@pytest.fixture(scope="module", params=LANGUAGES)
+def built_probe(request, tmp_path_factory):
+    language, folder = request.param, tmp_path_factory.mktemp("probe")
+    commands = init(language, folder)
+    capabilities = {
+        '["core"]': '["core", "clock"]',
+        '{"core"}': '{"core", "clock"}',
+        '("core")': '("core", "clock")',
+    }
+    file = folder / FOLDER / LANGUAGES[language].file_to_fill
+    fill_in(
+        file, PROBES[language] | {old: new for old, new in capabilities.items() if old in file.read_text()}
+    )
+    if language == "js":
+        (folder / "package.json").write_text('{"type": "module"}')  # the other test has CommonJS
+    if language == "go":
+        (folder / "port").mkdir()
+        for name, text in GO_PORT.items():
+            (folder / "port" / name).write_text(text)
+        link = commands[0].replace("MODULE", "example.com/myport").replace("PATH", str(folder / "port"))
+        linked = shell(link, folder)
+        assert linked.returncode == 0, linked.stderr
+    build, _, run = commands[-1].rpartition(" && ")
+    built = shell(build, folder)
+    assert built.returncode == 0, built.stderr
+    return folder, shlex.split(shlex.split(run)[-1])
+
+
+@pytest.fixture
+def probe(built_probe):
+    folder, command = built_probe
+    with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        yield Probe(process)
+        process.stdin.close()
+        assert process.wait(timeout=60) == 0
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_new_adapter_keeps_to_the_protocol_in_every_core_case_and_says_what_to_do_next(language, tmp_path):
+    one_case = init(language, tmp_path)[-2]
+
+    done = shell(f"{one_case} -k core --jobs 2 --json report.json", tmp_path)
+
+    assert done.returncode == 1, done.stderr
+    cases = json.loads((tmp_path / "report.json").read_text())["ports"][0]["cases"]
+    assert {case["verdict"] for case in cases} - {"pass", "unsupported", "warn"} == {"fail"}
+    assert re.search(rf"Next: make \w+\(\) in {LANGUAGES[language].file_to_fill} call your port", done.stdout)
+
+
+def test_values_cross_the_adapter_and_the_ports_own_json_unchanged(probe):
+    args = {
+        "big": [2**53 + 1, -(2**53) - 1, 10**30, 2**53 - 1],
+        "fractions": [1.5, 1e-7, 0.12345678901234568],
+        "text": 'é\u2028🦊 \\" 9007199254740993 $& \\',
+        "digits": "9007199254740993",
+        "long": "é" * 300_000,
+        "__proto__": {"a": None},
+    }
+
+    result = probe.run(args=args)["result"]
+
+    assert result["args"] == args
+    assert json.loads(result["json"]) == args
+
+
+def test_the_process_has_the_variables_of_the_call_and_no_others(probe):
+    for env in [{"KEY": "first é", "OTHER": "1"}, {"KEY": "second"}, {}]:
+        assert probe.run(env=env)["result"]["env"] == env
+
+
+def test_the_engine_lives_until_the_styles_change(probe):
+    styles = [[{"n": 1}], [{"n": 1}], [{"n": True}], [{"n": 2**53}], [{"n": 2**53 + 1}]]
+
+    assert [probe.run(styles=each)["result"]["calls"] for each in styles] == [1, 2, 1, 1, 1]
+
+
+def test_a_cancel_ends_one_call_and_not_the_next(probe):
+    cancelled, later = probe.run(options={"cancelAfterProgress": 1}), probe.run()
+
+    assert cancelled["error"]["code"] == "cancelled"
+    assert cancelled["progress"] == [{"verb": "image", "jobId": "j", "status": "a"}]
+    assert [update["status"] for update in later["progress"]] == ["a", "b"]
+    assert "error" not in later
+
+
+def test_the_clock_follows_the_harness_during_the_call_and_after_it(probe):
+    assert probe.run(verb="video") == {"type": "sleep", "id": "1", "ms": 40}
+    probe.send(type="time", id="1", nowMs=45)
+    assert probe.receive() == {"type": "event", "id": "1", "event": {"name": "due"}}
+    assert probe.receive()["result"] == 45
+
+    probe.send(type="time", id="1", nowMs=100)
+    assert probe.receive() == {"type": "ack", "id": "1"}
+    assert "result" in probe.run()
+
+    probe.send(type="time", id="1", nowMs=500)
+    while (message := probe.receive())["type"] == "ack":  # a timer that blocks has its ack later
+        pass
+    assert message == {"type": "sleep", "id": "1", "ms": 7}
+    probe.send(type="time", id="1", nowMs=507)
+    while (message := probe.receive())["type"] == "ack":
+        pass
+    assert message == {"type": "event", "id": "1", "event": {"name": "late"}}
+
+
+def test_messages_for_an_unknown_call_are_ignored(probe):
+    probe.send(type="time", id="99", nowMs=5)
+    probe.send(type="cancel", id="99")
+    probe.send(type="of-a-later-version", id="99")
+
+    assert probe.run()["result"]["calls"] == 1
+
+
+def test_the_python_adapter_around_an_engine_that_reads_the_environment_passes_core(tmp_path):
+    cli("init", "python", cwd=tmp_path)
+    fill_in(tmp_path / "adapter.py", AROUND_THE_REFERENCE)
+
+    done, _ = run_gate(tmp_path, "--adapter", python_command("adapter.py"), "-k", "core")
+
+    assert done.returncode == 0, done.stdout
