@@ -12,7 +12,7 @@ const HELLO = {
   protocol: 1,
   name: "js",
   version: "0.1.0",
-  capabilities: ["core", "clock", "bytes", "safety", "download"],
+  capabilities: ["core", "clock", "bytes", "safety", "download", "recovery"],
 };
 
 const send = (message) => process.stdout.write(`${stringify(message)}\n`);
@@ -33,6 +33,10 @@ function perform(run, options) {
       return engineFor(run.styles).callTool(run.tool, run.args, options);
     case "tools":
       return engineFor(run.styles).tools();
+    case "resume":
+      return engineFor(run.styles).resume(run.handle, options);
+    case "cancelJob":
+      return engineFor(run.styles).cancelJob(run.handle, options);
     case "sniff":
       return sniff(decode(run.data));
     case "validate":
@@ -63,9 +67,10 @@ async function answer(run) {
   const onProgress = (update) => {
     if (progress.push(update) === cancelAfterProgress) canceller.abort();
   };
+  const onEvent = (event) => send({ type: "event", id, event });
   running = { id, clock, canceller };
   try {
-    const result = await perform(run, { ...options, env: run.env, signal: canceller.signal, clock, onProgress });
+    const result = await perform(run, { ...options, env: run.env, signal: canceller.signal, clock, onProgress, onEvent });
     send({ type: "result", id, result, progress });
   } catch (error) {
     send({ type: "result", id, error: describe(error), progress });

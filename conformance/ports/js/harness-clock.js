@@ -13,6 +13,10 @@ export class HarnessClock {
     return this.#nowMs;
   }
 
+  date() {
+    return Date.UTC(2030, 0, 1) + this.#nowMs;
+  }
+
   /** The harness answers at once, so there is no wait for a signal to cut short. */
   sleep(ms) {
     this.#send({ type: "sleep", ms });

@@ -1,28 +1,23 @@
 // Fetches a result's files, through passing faults and expired URLs (FETCH, SAVE-7, GUARD-1).
 import { DEFAULT_TIMEOUT_MS } from "../engine/call.js";
-import { ConnectionError, HttpError, MediaError } from "../engine/errors.js";
-import { readOutput } from "../engine/result.js";
+import { MediaError } from "../engine/errors.js";
+import { patiently } from "../engine/retry.js";
 import { parseUrl } from "../engine/url.js";
 import { decodeDataUri } from "./data-uri.js";
 import { save } from "./folder.js";
 import { addressGuard } from "./guard.js";
 
 const MAX_FILES = 1000;
-const MAX_FAULTS = 5;
 
 const isData = (url) => /^data:/i.test(url);
 const isHttp = (url) => /^https?:/i.test(url);
-const hasExpired = (error) => error instanceof HttpError && [400, 401, 403, 404, 410].includes(error.status);
-const mayPass = (error) =>
-  error instanceof ConnectionError ||
-  (error instanceof HttpError && (error.status >= 500 || [408, 429].includes(error.status)));
+const hasExpired = (error) => [400, 401, 403, 404, 410].includes(error.status);
 
 export async function downloadAll(call, files) {
-  const urls = files.map((file) => file.url);
   const hide = (text) => call.redactor.hide(text);
-  if (urls.length > MAX_FILES) {
+  if (files.length > MAX_FILES) {
     const error = new MediaError("too_large", `${call.verb}: the result has more than ${MAX_FILES} files`);
-    throw Object.assign(error, { files: [], unsaved: urls.filter(isHttp).map(hide) });
+    throw Object.assign(error, { files: [], unsaved: files.map((file) => file.url).filter(isHttp).map(hide) });
   }
   const saved = [];
   const unsaved = [];
@@ -30,12 +25,12 @@ export async function downloadAll(call, files) {
   for (const [index, { type }] of files.entries()) {
     try {
       const limitMs = Math.max(call.timeoutMs, DEFAULT_TIMEOUT_MS);
-      const file = await call.within(limitMs, (deadline) => download(call, urls, index, deadline));
-      saved.push({ type, ...file, ...(!isData(urls[index]) && { url: hide(urls[index]) }) });
+      const file = await call.within(limitMs, (deadline) => download(call, files, index, deadline));
+      saved.push({ type, ...file, ...(isHttp(files[index].url) && { url: hide(files[index].url) }) });
     } catch (error) {
       call.options.signal?.throwIfAborted();
       failure ??= error;
-      if (isHttp(urls[index])) unsaved.push(hide(urls[index]));
+      if (isHttp(files[index].url)) unsaved.push(hide(files[index].url));
     }
   }
   if (!failure) return saved;
@@ -43,44 +38,33 @@ export async function downloadAll(call, files) {
   throw Object.assign(failure, { files: saved, unsaved });
 }
 
-/** Saves `urls[index]`. A refresh replaces what is in `urls`, so that the later files gain by it. */
-async function download(call, urls, index, deadline) {
-  let faults = 0;
-  let refreshed = false;
-  for (;;) {
+/** Saves `files[index]`. A refresh replaces what is in `files`, so that the later files gain by it. */
+async function download(call, files, index, deadline) {
+  for (let refreshed = false; ; refreshed = true) {
     try {
-      return await attempt(call, urls[index], deadline);
+      return await patiently(() => attempt(call, files[index], deadline), deadline, call.intervalMs);
     } catch (error) {
-      if (hasExpired(error)) {
-        const fresh = refreshed ? [] : await freshUrls(call, deadline);
-        if (fresh.length !== urls.length) {
-          throw new MediaError("expired", `${call.verb}: the file's URL has expired (${error.message})`);
-        }
-        Object.assign(urls, fresh);
-        refreshed = true;
-        faults = 0;
-      } else if (mayPass(error) && ++faults < MAX_FAULTS) {
-        await deadline.wait(Math.max(call.intervalMs, error.retryAfterMs ?? 0));
-      } else {
-        throw error;
+      if (!hasExpired(error)) throw error;
+      const fresh = refreshed ? [] : await freshFiles(call, deadline);
+      if (fresh.length !== files.length) {
+        throw new MediaError("expired", `${call.verb}: the file's URL has expired (${error.message})`);
       }
+      Object.assign(files, fresh);
     }
   }
 }
 
-async function freshUrls(call, deadline) {
-  if (!call.jobId) return [];
+async function freshFiles(call, deadline) {
   try {
-    const reply = await call.poll(deadline);
-    if (!call.entry.poll.done?.includes(call.statusOf(reply))) return [];
-    return readOutput(call.verb, call.entry, reply).files.map((file) => file.url);
+    const reply = await call.refresh(deadline);
+    return reply === undefined ? [] : call.plan.output(reply, call).files;
   } catch (error) {
     if (error instanceof MediaError) return [];
     throw error;
   }
 }
 
-async function attempt(call, address, { signal }) {
+async function attempt(call, { url: address }, { signal }) {
   const { verb, http, redactor } = call;
   const { outputDir, maxDownloadBytes = 2 ** 31 } = call.options;
   if (isData(address)) {

@@ -6,6 +6,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export const realClock = {
   now: () => performance.now(),
+  date: () => Date.now(),
   sleep: (ms, signal) => delay(Math.min(ms, LONGEST_TIMER_MS), undefined, { signal }),
   after(ms, fire) {
     const timer = setTimeout(fire, Math.min(ms, LONGEST_TIMER_MS));

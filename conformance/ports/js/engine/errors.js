@@ -16,21 +16,31 @@ export class ConnectionError extends MediaError {
   }
 }
 
-/** A reply with a status that is not the one wanted (RESP-1). */
-export class HttpError extends MediaError {
+/** A 2xx reply whose body is empty or not JSON (RESP-3). */
+export class NotJsonError extends MediaError {
+  constructor(verb) {
+    super("provider_error", `${verb}: response is not JSON`);
+  }
+}
+
+/** A reply that says no: by its `status` (RESP-1), or else by its envelope. What it held may be secret, so it is private. */
+export class ReplyError extends MediaError {
   #reply;
 
-  constructor(reply, quotedBody) {
-    super("provider_error", `HTTP ${reply.statusCode}: ${quotedBody}`);
+  constructor(message, reply) {
+    super("provider_error", message);
     this.#reply = reply;
   }
 
   get status() {
-    return this.#reply.statusCode;
+    return this.#reply.status;
   }
 
   get retryAfterMs() {
-    const seconds = this.#reply.headers["retry-after"] ?? "";
-    return /^\d+$/.test(seconds) ? seconds * 1000 : 0;
+    return this.#reply.retryAfterMs;
+  }
+
+  get json() {
+    return this.#reply.json;
   }
 }

@@ -1,19 +1,25 @@
-// HTTP for one call: requests, redirects and capped bodies (REQ, REDIR, CAP-1, CAP-2).
+// HTTP for one call: requests, redirects and capped bodies (REQ, REDIR, RESP, CAP).
 // This is node:http because fetch rewrites URLs, has time limits of its own, and hides whether it connected.
 import http from "node:http";
 import https from "node:https";
 import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
-import { ConnectionError, HttpError, MediaError } from "./errors.js";
+import { ConnectionError, MediaError, NotJsonError, ReplyError } from "./errors.js";
+import { parse, stringify, tryParse } from "./json.js";
+import { retryAfterMs } from "./retry.js";
 import { resolveUrl } from "./url.js";
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_REDIRECTS = 10;
+export const MAX_DEPTH = 200;
+
+export const jsonBody = (value) => Buffer.from(stringify(value));
+const withoutBom = (text) => text.replace(/^\uFEFF/, "");
 
 export class HttpClient {
-  constructor({ verb, headersFor, redactor, maxResponseBytes = 64 * 2 ** 20 }) {
-    Object.assign(this, { verb, headersFor, redactor, maxResponseBytes });
+  constructor({ verb, headersFor, redactor, clock, maxResponseBytes = 64 * 2 ** 20 }) {
+    Object.assign(this, { verb, headersFor, redactor, clock, maxResponseBytes });
   }
 
   /**
@@ -76,12 +82,27 @@ export class HttpClient {
     }
   }
 
-  async text(reply) {
-    return (await buffer(this.chunks(reply, this.maxResponseBytes))).toString();
+  bytes(reply, maxBytes = this.maxResponseBytes) {
+    return buffer(this.chunks(reply, maxBytes));
+  }
+
+  async json(reply) {
+    const text = String(await this.bytes(reply));
+    try {
+      return parse(withoutBom(text), MAX_DEPTH);
+    } catch (error) {
+      if (error instanceof RangeError) throw new MediaError("too_large", `${this.verb}: response is ${error.message}`);
+      throw new NotJsonError(this.verb);
+    }
   }
 
   async statusError(reply) {
-    return new HttpError(reply, this.redactor.quote(await this.text(reply)));
+    const text = String(await this.bytes(reply));
+    return new ReplyError(`HTTP ${reply.statusCode}: ${this.redactor.quote(text)}`, {
+      status: reply.statusCode,
+      retryAfterMs: retryAfterMs(reply.headers, this.clock.date()),
+      json: tryParse(withoutBom(text), MAX_DEPTH),
+    });
   }
 
   #broken(error) {

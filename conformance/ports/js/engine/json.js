@@ -66,6 +66,15 @@ export function parse(text, maxDepth = Infinity) {
   return at === text.length ? result : fail();
 }
 
+/** `undefined` for what is not JSON. */
+export function tryParse(text, maxDepth) {
+  try {
+    return parse(text, maxDepth);
+  } catch {
+    return undefined;
+  }
+}
+
 function scalar(spelling, whole, fraction, exponent) {
   const value = JSON.parse(spelling);
   if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
@@ -89,6 +98,10 @@ export function stringify(value, keysOf = Object.keys) {
 export const canonical = (value) => stringify(value, (object) => Object.keys(object).sort());
 export const equal = (left, right) => canonical(left) === canonical(right);
 export const clone = (value) => parse(stringify(value));
+
+// UTF-8 sorts as code points do; JavaScript's own order is that of UTF-16.
+const byCodePoint = (left, right) => Buffer.compare(Buffer.from(left), Buffer.from(right));
+export const sortedKeys = (object) => Object.keys(object).sort(byCodePoint);
 
 /** A string as it is, a number as text, and `undefined` for anything else. */
 export const asText = (value) => (["string", "number", "bigint"].includes(typeof value) ? String(value) : undefined);

@@ -1,4 +1,5 @@
 // Refuses a call's options of the wrong type (OPT-1).
+import { realClock } from "./deadline.js";
 import { MediaError } from "./errors.js";
 import { isObject, isWhole } from "./json.js";
 import { parseUrl } from "./url.js";
@@ -14,12 +15,12 @@ const RULES = {
   allowPrivateOrigins: ["a list of http(s) URLs", (value) => Array.isArray(value) && value.every(isUrl)],
 };
 
-/** The options that are given: as with an argument, `null` is not. */
+/** The options that are given (as with an argument, `null` is not), over the real environment and clock. */
 export function readOptions(verb, options) {
   const given = Object.entries(options).filter(([, value]) => value != null);
   for (const [name, value] of given) {
     const [what, holds] = RULES[name] ?? [];
     if (holds && !holds(value)) throw new MediaError("invalid_argument", `${verb}: option "${name}" must be ${what}`);
   }
-  return Object.fromEntries(given);
+  return { env: process.env, clock: realClock, ...Object.fromEntries(given) };
 }

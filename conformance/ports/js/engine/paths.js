@@ -7,7 +7,13 @@ export function read(root, path) {
   return path === "" ? root : path.split(".").reduce(child, root);
 }
 
-function child(value, segment) {
+/** The string at an optional path, or else "". */
+export function stringAt(root, path) {
+  const value = path ? read(root, path) : undefined;
+  return typeof value === "string" ? value : "";
+}
+
+export function child(value, segment) {
   if (Array.isArray(value)) return isIndex(segment) ? value[Number(segment)] : undefined;
   return isObject(value) ? value[segment] : undefined;
 }

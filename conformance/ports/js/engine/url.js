@@ -8,6 +8,9 @@ export function parseUrl(text) {
   return { site: new URL(authority), target: target.startsWith("/") ? target : `/${target}` };
 }
 
+/** REQ-1. */
+export const onBase = (baseUrl, path) => baseUrl.replace(/\/+$/, "") + path;
+
 export function resolveUrl(location, from) {
   if (/^[a-z][a-z0-9+.-]*:/i.test(location)) return parseUrl(location);
   const base = from.site.origin + from.target;

@@ -1,0 +1,62 @@
+// Single requests to a style's provider: the checks on each reply, and whether money may have been spent (RESP-5, ERR).
+import { readCredentials } from "./credentials.js";
+import { ConnectionError, NotJsonError, ReplyError } from "./errors.js";
+import { HttpClient } from "./http.js";
+import { asText, canonical, equal } from "./json.js";
+import { read, stringAt } from "./paths.js";
+import { Redactor } from "./redactor.js";
+
+const isTurnedAway = (status) => status >= 400 && status < 500 && status !== 408;
+
+export class Provider {
+  mayBeCharged = false;
+
+  constructor(verb, style, { env, clock, maxResponseBytes }) {
+    const { secrets, headersFor } = readCredentials(verb, style, env);
+    this.envelope = style.errorEnvelope;
+    this.redactor = new Redactor(secrets);
+    this.http = new HttpClient({ verb, headersFor, redactor: this.redactor, clock, maxResponseBytes });
+  }
+
+  /** Sends a request that is not paid for. A 2xx reply goes to `request.read`, by default `json`. */
+  async ask(request, { signal }) {
+    const { reply } = await this.http.open({ ...request, signal });
+    return this.#read(request, reply);
+  }
+
+  /** Sends a request that is paid for, once. */
+  async start(request, { signal }) {
+    const chargedBefore = this.mayBeCharged;
+    const onConnect = () => (this.mayBeCharged = true);
+    let opened;
+    try {
+      opened = await this.http.open({ ...request, signal, onConnect });
+      return await this.#read(request, opened.reply);
+    } catch (error) {
+      if (error instanceof ReplyError && (!error.status || isTurnedAway(error.status))) {
+        this.mayBeCharged = chargedBefore || opened.redirected;
+      }
+      if (!this.mayBeCharged && (error.status === 429 || error instanceof ConnectionError)) error.transient = true;
+      throw error;
+    }
+  }
+
+  json = async (reply) => {
+    const json = await this.http.json(reply);
+    const code = this.envelope && read(json, this.envelope.codePath);
+    if (code === undefined || this.envelope.okValues.some((ok) => equal(ok, code))) return json;
+    const parts = [asText(code) ?? canonical(code), stringAt(json, this.envelope.messagePath)];
+    throw new ReplyError(`API error ${parts.map((part) => this.redactor.quote(part)).join(": ")}`, { json });
+  };
+
+  /** Takes any body but an envelope error. */
+  anything = (reply) =>
+    this.json(reply).catch((error) => {
+      if (!(error instanceof NotJsonError)) throw error;
+    });
+
+  async #read({ read = this.json }, reply) {
+    if (reply.statusCode >= 200 && reply.statusCode <= 299) return read(reply);
+    throw await this.http.statusError(reply);
+  }
+}
