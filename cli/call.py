@@ -1,5 +1,6 @@
 """`mediaconform call`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -62,4 +63,4 @@ def command(**given: Any) -> None:
     from .calling.order import Words
     from .calling.running import run
 
-    sys.exit(run(Words(**given)))
+    sys.exit(run(Words(**given).with_defaults_from(os.environ)))

@@ -2,6 +2,9 @@
 
 import asyncio
 import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +17,49 @@ from mediaconform.specs.documents import read_document
 from .interrupts import run_until_interrupted
 from .quick_start import loading
 
+_LISTENERS = ("server", "cdn", "stranger", "control")
+
 
 @click.command("serve")
 @click.argument("file", required=False, type=Path)
+@click.option("--provider", metavar="NAME_OR_PATH", help="Simulate this provider, in place of a playbook.")
+@click.option("--http", is_flag=True, help="With --provider: speak plain HTTP, not HTTPS.")
 @click.option(
     "--case", "pattern", metavar="GLOB", help="Play the script of this case, from FILE or the bundled cases."
 )
 @click.option("--port", type=click.IntRange(0, 65532), default=0, help="Use this port and the next three.")
 @click.option("--virtual-time", is_flag=True, help="Time moves only by stalls and by POST /advance.")
-def command(file: Path | None, pattern: str | None, port: int, virtual_time: bool) -> None:
-    """Run the fake server alone, for a port's own tests or a vendor's SDK.
+def command(
+    file: Path | None, provider: str | None, http: bool, pattern: str | None, port: int, virtual_time: bool
+) -> None:
+    """Run the fake server alone, for your own tests or a vendor's SDK.
 
-    FILE holds {"script": [...], "routes": [...]}, as in a case. Once it is ready, the server prints one line of
-    JSON with the URLs of server, cdn, stranger and control.
+    FILE is a playbook: {"script": [...], "routes": [...]}, as in a case. Once it is ready, the server prints one
+    line of JSON with the URLs of server, cdn, stranger and control. With --provider that line also has env, the
+    variables that point a client at it, and stderr has them as commands for a shell.
 
-    On control: PUT /script loads a new script and empties the journal, GET /journal lists the requests, and
-    POST /advance?ms=N moves virtual time.
+    On control: GET /journal lists the requests, POST /advance?ms=N moves time, and GET /verdict judges.
+    PUT /script loads a new playbook. With --provider, POST /faults takes {"fault": "start/500/once"}, GET /ledger
+    lists the charges, and POST /reset starts over.
     """
-    run_until_interrupted(_serve(_playbook(file, pattern), port, virtual_time))
+    if provider is not None and (file or pattern or virtual_time):
+        raise UsageError("--provider takes no FILE, --case or --virtual-time. POST /advance moves its time.")
+    ports = {name: port and port + offset for offset, name in enumerate(_LISTENERS)}
+    with _listening(port):
+        if provider is None:
+            _play(_playbook(file, pattern), ports, virtual_time)
+        else:
+            _simulate(provider, ports, http)
+
+
+@contextmanager
+def _listening(port: int) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(
+            f"cannot listen on ports {port} to {port + 3} ({error.strerror}). Choose others."
+        ) from None
 
 
 def _playbook(file: Path | None, pattern: str | None) -> Any:
@@ -51,22 +79,43 @@ def _playbook(file: Path | None, pattern: str | None) -> Any:
     return playbook
 
 
-async def _serve(playbook: Any, port: int, virtual_time: bool) -> None:
+def _play(playbook: Any, ports: dict[str, int], virtual_time: bool) -> None:
     with loading():
         from mediaconform.fake_server.clocks import VirtualClock
-        from mediaconform.fake_server.control import control
-        from mediaconform.fake_server.server import ORIGINS, FakeServer
+        from mediaconform.fake_server.control import control, playbook_handlers
+        from mediaconform.fake_server.server import FakeServer
 
-    ports = {name: port and port + offset for offset, name in enumerate((*ORIGINS, "control"))}
-    try:
-        async with (
-            FakeServer(ports=ports) as fake,
-            control(fake, ports["control"], virtual_time=virtual_time) as url,
-        ):
+    fake = FakeServer(ports=ports)
+
+    async def serve() -> None:
+        async with fake, control(playbook_handlers(fake, virtual_time=virtual_time), ports["control"]) as url:
             fake.load(playbook, VirtualClock() if virtual_time else None)
             click.echo(json.dumps({**fake.origins, "control": url}))
             await asyncio.Future()
-    except OSError as error:
-        raise UsageError(
-            f"cannot listen on ports {port} to {port + 3} ({error.strerror}). Choose others."
-        ) from None
+
+    run_until_interrupted(serve())
+    if unmet := fake.unmet_expectations:
+        click.echo("\n".join(unmet), err=True)
+        sys.exit(1)
+
+
+def _simulate(name: str, ports: dict[str, int], http: bool) -> None:
+    with ExitStack() as stack:
+        with loading():
+            from mediaconform.fake_server.control import control, exports, provider_handlers
+            from mediaconform.fake_server.simulation.provider import load_provider
+            from mediaconform.fake_server.simulation.server import ProviderServer
+            from mediaconform.fake_server.tls import throwaway_authority
+
+            provider = load_provider(name)
+            fake = ProviderServer(
+                provider, None if http else stack.enter_context(throwaway_authority()), ports
+            )
+
+        async def serve() -> None:
+            async with fake, control(provider_handlers(fake), ports["control"]) as url:
+                click.echo(exports(fake.environment), err=True, nl=False)
+                click.echo(json.dumps({**fake.origins, "control": url, "env": fake.environment}))
+                await asyncio.Future()
+
+        run_until_interrupted(serve())

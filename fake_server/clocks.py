@@ -28,6 +28,13 @@ class RealClock:
         await asyncio.sleep(ms / 1000)
 
 
+class MovableClock(RealClock):
+    """Real time, which can also be moved on."""
+
+    def advance(self, ms: float) -> None:
+        self._started -= ms / 1000
+
+
 class VirtualClock:
     """`announce` tells the client that a stall moved the time, and returns once the client has reacted."""
 

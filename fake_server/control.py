@@ -1,53 +1,42 @@
 """Drives a fake server over HTTP, for tests in other languages. It has its own port, outside the journal."""
 
 import base64
-import json
-from collections.abc import AsyncIterator
+import shlex
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any
 
 from aiohttp import web
 
 from mediaconform.specs.documents import MAX_BYTES, DocumentError
 
 from . import listeners
-from .clocks import VirtualClock
+from .clocks import MovableClock, VirtualClock
 from .server import FakeServer
+
+if TYPE_CHECKING:
+    from .simulation.server import ProviderServer
+
+# Gives JSON, or a text. A ValueError or a DocumentError becomes a 400.
+Handler = Callable[[web.Request], Awaitable[Any]]
 
 
 @asynccontextmanager
-async def control(fake: FakeServer, port: int, *, virtual_time: bool) -> AsyncIterator[str]:
-    """Serve the control API, and yield its URL."""
+async def control(handlers: Mapping[str, Handler], port: int) -> AsyncIterator[str]:
+    """Serve the handlers, which are keyed like `GET /journal`, and yield the URL."""
 
-    async def put_script(request: web.Request) -> web.Response:
+    async def dispatch(request: web.Request) -> web.Response:
+        handler = handlers.get(f"{request.method} {request.path}")
+        if handler is None:
+            return web.json_response({"error": f"use one of: {', '.join(handlers)}"}, status=404)
         try:
-            fake.load(await request.json(), VirtualClock() if virtual_time else None)
+            answer = await handler(request)
         except (ValueError, RecursionError, DocumentError) as error:
             return web.json_response({"error": str(error)}, status=400)
-        return web.json_response(fake.origins)
-
-    async def get_journal(request: web.Request) -> web.Response:
-        entries = [
-            {**exchange.to_json(), "bodyBase64": base64.b64encode(exchange.body).decode()}
-            for exchange in fake.journal
-        ]
-        return web.json_response(entries)
-
-    async def advance_clock(request: web.Request) -> web.Response:
-        ms = request.query.get("ms", "")
-        if not (isinstance(fake.clock, VirtualClock) and ms.isascii() and ms.isdigit() and len(ms) < 13):
-            error = "start the server with --virtual-time, and give ?ms= a whole number"
-            raise web.HTTPBadRequest(text=json.dumps({"error": error}), content_type="application/json")
-        fake.clock.advance(int(ms))
-        return web.json_response({"nowMs": fake.clock.now_ms()})
+        return web.Response(text=answer) if isinstance(answer, str) else web.json_response(answer)
 
     app = web.Application(client_max_size=MAX_BYTES)
-    app.add_routes(
-        [
-            web.put("/script", put_script),
-            web.get("/journal", get_journal),
-            web.post("/advance", advance_clock),
-        ]
-    )
+    app.router.add_route("*", "/{path:.*}", dispatch)
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
     try:
@@ -56,3 +45,71 @@ async def control(fake: FakeServer, port: int, *, virtual_time: bool) -> AsyncIt
         yield f"http://127.0.0.1:{bound.getsockname()[1]}"
     finally:
         await runner.cleanup()
+
+
+def playbook_handlers(fake: FakeServer, *, virtual_time: bool) -> dict[str, Handler]:
+    async def put_script(request: web.Request) -> Mapping[str, str]:
+        fake.load(await request.json(), VirtualClock() if virtual_time else None)
+        return fake.origins
+
+    async def get_verdict(request: web.Request) -> Mapping[str, Any]:
+        unmet = fake.unmet_expectations
+        return {"passed": not unmet, "unmet": unmet}
+
+    return {"PUT /script": put_script, "GET /verdict": get_verdict, **_shared_handlers(fake)}
+
+
+def provider_handlers(fake: "ProviderServer") -> dict[str, Handler]:
+    from .simulation.injections import faults_by_step
+
+    async def get_exports(request: web.Request) -> str:
+        return exports(fake.environment)
+
+    async def get_faults(request: web.Request) -> Mapping[str, Sequence[str]]:
+        return faults_by_step(fake.simulator.provider)
+
+    async def add_fault(request: web.Request) -> Mapping[str, Any]:
+        match await request.json():
+            case {"fault": str(fault), **others} if not others:
+                fake.simulator.inject(fault)
+                return {"faults": list(map(str, fake.simulator.injections))}
+        raise ValueError('send JSON such as {"fault": "start/500/once"}')
+
+    async def get_ledger(request: web.Request) -> list[dict[str, Any]]:
+        return [job.to_json() for job in fake.simulator.ledger]
+
+    async def reset(request: web.Request) -> Mapping[str, str]:
+        fake.reset()
+        return fake.origins
+
+    return {
+        "GET /env": get_exports,
+        "GET /faults": get_faults,
+        "POST /faults": add_fault,
+        "GET /ledger": get_ledger,
+        "POST /reset": reset,
+        **_shared_handlers(fake),
+    }
+
+
+def exports(environment: Mapping[str, str]) -> str:
+    return "".join(f"export {name}={shlex.quote(value)}\n" for name, value in environment.items())
+
+
+def _shared_handlers(fake: FakeServer) -> dict[str, Handler]:
+    async def get_journal(request: web.Request) -> list[dict[str, Any]]:
+        return [
+            {**exchange.to_json(), "bodyBase64": base64.b64encode(exchange.body).decode()}
+            for exchange in fake.journal
+        ]
+
+    async def advance_clock(request: web.Request) -> Mapping[str, float]:
+        ms = request.query.get("ms", "")
+        if not isinstance(fake.clock, VirtualClock | MovableClock):
+            raise ValueError("start the server with --virtual-time")
+        if not (ms.isascii() and ms.isdigit() and len(ms) < 13):
+            raise ValueError("give ?ms= a whole number")
+        fake.clock.advance(int(ms))
+        return {"nowMs": fake.clock.now_ms()}
+
+    return {"GET /journal": get_journal, "POST /advance": advance_clock}

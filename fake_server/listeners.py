@@ -1,5 +1,6 @@
 """Loopback sockets on ports that were not in use a moment ago."""
 
+import functools
 import socket
 
 # Linux may hand out a port that was just freed, and a late request would then land in another case's journal.
@@ -7,13 +8,13 @@ _REMEMBERED = 2048
 _recent: dict[int, None] = {}
 
 
-def bind(port: int = 0) -> socket.socket:
+def bind(port: int = 0, host: str = "127.0.0.1") -> socket.socket:
     """A bound socket. Until it listens, it refuses connections."""
     while True:
         bound = socket.socket()
         try:
             bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, bool(port))
-            bound.bind(("127.0.0.1", port))
+            bound.bind((host, port))
         except OSError:
             bound.close()
             raise
@@ -26,6 +27,16 @@ def bind(port: int = 0) -> socket.socket:
     if len(_recent) > _REMEMBERED:
         _forget_oldest()
     return bound
+
+
+@functools.cache
+def second_host() -> str:
+    """Another loopback address, where the system has one: Linux does, and macOS does not."""
+    try:
+        bind(0, "127.0.0.2").close()
+    except OSError:
+        return "127.0.0.1"
+    return "127.0.0.2"
 
 
 def _forget_oldest() -> None:

@@ -3,37 +3,56 @@
 import asyncio
 import functools
 import socket
+import ssl
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, Self, cast
+from typing import Any, Protocol, Self, cast
 
 from aiohttp import web_protocol, web_request, web_response, web_server
 from aiohttp.http import HttpProcessingError
 
 from mediaconform.specs import schema
+from mediaconform.specs.documents import DocumentError
 
 from . import listeners, templates
 from .clocks import Clock, RealClock, VirtualClock
 from .delivery import Delivery
-from .script import Exchange, Replay
+from .script import Exchange, Replay, Reply, Route
 
 ORIGINS = ("server", "cdn", "stranger")
 _KEPT_RAW_BYTES = 16 * 1024
 
 
+class Player(Protocol):
+    """What decides the replies: the replay of a playbook, or a simulated provider."""
+
+    journal: list[Exchange]
+
+    @property
+    def overrun(self) -> bool: ...
+
+    def answer(self, request: Exchange, /) -> Reply: ...
+
+
 class FakeServer:
-    """Use it with `async with`. `ports` fixes ports by origin name, and origins in `down` refuse connections."""
+    """Use it with `async with`. `ports` and `hosts` go by origin name, and origins in `down` refuse connections."""
 
     def __init__(
         self,
         origins: Collection[str] = ORIGINS,
         down: Collection[str] = (),
         ports: Mapping[str, int] | None = None,
+        hosts: Mapping[str, str] | None = None,
+        tls: ssl.SSLContext | None = None,
     ) -> None:
         self.origins: dict[str, str] = {}
+        self.connections = 0  # with those that failed in the TLS handshake
+        self._hosts = hosts or {}
+        self._tls = tls
         self._ports = {name: (ports or {}).get(name, 0) for name in origins}
         self._down = down
         self._to_close: list[asyncio.Server | socket.socket] = []
         self._answering = 0
+        self._counted_routes: list[Route] = []
         self.play({})
 
     async def __aenter__(self) -> Self:
@@ -41,33 +60,50 @@ class FakeServer:
         self._http = web_server.Server(self._handle, handler_cancellation=True)
         try:
             for name, port in self._ports.items():
-                bound = listeners.bind(port)
-                self.origins[name] = f"http://127.0.0.1:{bound.getsockname()[1]}"
+                host = self._hosts.get(name, "127.0.0.1")
+                bound = listeners.bind(port, host)
+                self.origins[name] = f"{'https' if self._tls else 'http'}://{host}:{bound.getsockname()[1]}"
                 accept = functools.partial(_Connection, self, name, loop)
                 up = name not in self._down
                 self._to_close.append(
-                    await loop.create_server(accept, sock=bound, backlog=1024) if up else bound
+                    await loop.create_server(accept, sock=bound, backlog=1024, ssl=self._tls) if up else bound
                 )
         except BaseException:
             await self.__aexit__()
             raise
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, error_type: object = None, *_: object) -> None:
         for listener in self._to_close:
             listener.close()
         for connection in self._http.connections:
             if connection.transport:
                 connection.transport.abort()
+        if error_type is None and (unmet := self.unmet_expectations):
+            raise AssertionError("\n".join(unmet))
+
+    @property
+    def unmet_expectations(self) -> list[str]:
+        """A sentence for each `expectHits` that does not hold, in any playbook that `load` was given."""
+        return [
+            f"The route {route.entry['path']} expects {route.entry['expectHits']} requests, and got {route.hits}."
+            for route in self._counted_routes
+            if route.hits != route.entry["expectHits"]
+        ]
 
     @property
     def journal(self) -> list[Exchange]:
-        return self.replay.journal
+        return self._player.journal
 
     def load(self, playbook: Mapping[str, Any], clock: Clock | None = None) -> None:
         """Start over with `{"script": […], "routes": […]}`, written as in a case."""
         schema.check("cases#playbook", playbook)
+        for index, route in enumerate(playbook.get("routes", ())):
+            if isinstance(route.get("expectHits"), dict):
+                location = ("routes", index, "expectHits")
+                raise DocumentError("", location, "only a case can use a matcher", "Give a whole number")
         self.play(templates.fill(playbook, self.origins), clock)
+        self._counted_routes += [route for route in self.replay.routes if "expectHits" in route.entry]
 
     def play(
         self,
@@ -80,20 +116,26 @@ class FakeServer:
 
         `notify` hears of `activity`, of an `overrun` of `max_requests`, and of each fault that hangs.
         """
-        self.clock = clock or RealClock()
-        self._notify = notify
         self.replay = Replay(
             playbook, virtual_time=isinstance(clock, VirtualClock), max_requests=max_requests
         )
+        self.hand_to(self.replay, clock or RealClock(), notify)
+
+    def hand_to(
+        self, player: Player, clock: Clock, notify: Callable[[str], None] = lambda signal: None
+    ) -> None:
+        self._player = player
+        self.clock = clock
+        self._notify = notify
 
     def _record(self, exchange: Exchange) -> None:
         exchange.overlapped = self._answering > 0
         self.journal.append(exchange)
-        self._notify("overrun" if self.replay.overrun else "activity")
+        self._notify("overrun" if self._player.overrun else "activity")
 
     async def _handle(self, request: web_request.BaseRequest) -> web_response.StreamResponse:
         connection = cast(_Connection, request.protocol)
-        transport, replay = connection.transport, self.replay
+        transport, player = connection.transport, self._player
         if transport is None:
             return _SENT
         now_ms = self.clock.now_ms()
@@ -111,7 +153,7 @@ class FakeServer:
         )
         self._answering += 1
         try:
-            await delivery.send(replay.answer(exchange))
+            await delivery.send(player.answer(exchange))
         except ConnectionError:
             transport.abort()
         finally:
@@ -136,6 +178,7 @@ class _Connection(web_protocol.RequestHandler):
         self.unclaimed = b""
         self.reading: Exchange | None = None
         self._fake = fake
+        fake.connections += 1
 
     def data_received(self, data: bytes) -> None:
         if len(self.unclaimed) < _KEPT_RAW_BYTES:

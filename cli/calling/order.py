@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -34,6 +34,20 @@ class Words:
     resume: str | None
     cancel: str | None
     record: Path | None
+
+    def with_defaults_from(self, env: Mapping[str, str]) -> "Words":
+        """`audit` and `serve --provider` set these variables. A base URL that was typed overrules them all."""
+        if self.base_url is not None or not env.get("MEDIACONFORM_BASE_URL"):
+            return self
+        folder = None if self.no_save else env.get("MEDIACONFORM_OUT")
+        is_a_layer_tool = self.name in (choosing.IMAGE_TOOL, *choosing.GOVERNED_TOOLS)
+        origins = [] if is_a_layer_tool else env.get("MEDIACONFORM_FILE_ORIGINS", "").split()
+        return replace(
+            self,
+            base_url=env["MEDIACONFORM_BASE_URL"],
+            private_origins=(*self.private_origins, *origins),
+            out=self.out or (Path(folder) if folder else None),
+        )
 
 
 @dataclass(frozen=True)

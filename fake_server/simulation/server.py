@@ -1,0 +1,47 @@
+"""A simulated provider on loopback, and the variables that point a client at it."""
+
+from collections.abc import Mapping
+from typing import Self
+
+from .. import listeners
+from ..server import FakeServer
+from ..tls import Authority
+from .provider import Provider
+from .simulator import KEY, Simulator
+from .templates import Facts
+
+
+class ProviderServer(FakeServer):
+    """Use it with `async with`. It speaks HTTPS if it has an authority."""
+
+    def __init__(
+        self, provider: Provider, authority: Authority | None = None, ports: Mapping[str, int] | None = None
+    ) -> None:
+        # Go's client takes another port of one host for the same site, and keeps its credentials there.
+        hosts = {"stranger": listeners.second_host()}
+        super().__init__(ports=ports, hosts=hosts, tls=authority.server_context if authority else None)
+        self._provider = provider
+        self._authority = authority
+
+    async def __aenter__(self) -> Self:
+        await super().__aenter__()
+        self.reset()
+        return self
+
+    def reset(self) -> None:
+        """Start over, with no job, fault, charge or request."""
+        self.simulator = Simulator(self._provider, self.origins)
+        self.hand_to(self.simulator, self.simulator.clock)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        server, cdn, stranger = self.origins["server"], self.origins["cdn"], self.origins["stranger"]
+        facts = Facts(server=server, cdn=cdn, host=server.partition("://")[2], key=KEY)
+        return {
+            **self._provider.environment(facts),
+            "MEDIACONFORM_BASE_URL": server,
+            "MEDIACONFORM_API_KEY": KEY,
+            "MEDIACONFORM_FILE_ORIGINS": f"{cdn} {stranger}",
+            **(self._authority.environment if self._authority else {}),
+            **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,127.0.0.2,localhost"),
+        }

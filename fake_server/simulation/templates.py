@@ -1,0 +1,67 @@
+"""Turns a reply with placeholders into a function. A string that is one placeholder keeps its value's JSON type."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, Protocol
+
+from mediaconform.specs.documents import DocumentError, Location
+
+_PLACEHOLDER = re.compile(r"\{([A-Za-z][\w.-]*)\}")
+_LOOPS = ("$eachFile", "$eachUnfinishedJob")
+
+
+class Values(Protocol):
+    def value(self, name: str) -> Any: ...
+
+    def each(self, loop: str) -> Iterable["Values"]: ...
+
+
+class Facts(dict[str, Any]):
+    """Values that are simply listed."""
+
+    def value(self, name: str) -> Any:
+        return self.get(name)
+
+    def each(self, loop: str) -> Iterable[Values]:
+        return ()
+
+
+Template = Callable[[Values], Any]
+
+
+def compile_template(written: Any, names: Collection[str], file: object, location: Location) -> Template:
+    """`names` are the placeholders that may be used, up to their first dot."""
+
+    def compile_part(part: Any, *steps: str | int) -> Template:
+        return compile_template(part, names, file, (*location, *steps))
+
+    if isinstance(written, str):
+        for name in _PLACEHOLDER.findall(written):
+            if name.partition(".")[0] not in names:
+                raise DocumentError(
+                    file, location, f"{{{name}}} has no value here", f"Use one of: {', '.join(names)}"
+                )
+        return _text(written)
+    if isinstance(written, list):
+        items = [compile_part(item, index) for index, item in enumerate(written)]
+        return lambda values: [item(values) for item in items]
+    if not isinstance(written, dict):
+        return lambda values: written
+    if len(written) == 1 and (loop := next(iter(written))) in _LOOPS:
+        repeated = compile_part(written[loop], loop)
+        return lambda values: [repeated(each) for each in values.each(loop)]
+    fields = [(compile_part(key, key), compile_part(item, key)) for key, item in written.items()]
+    return lambda values: {str(key(values)): item(values) for key, item in fields}
+
+
+def _text(written: str) -> Template:
+    if whole := _PLACEHOLDER.fullmatch(written):
+        name = whole[1]
+        return lambda values: values.value(name)
+    if not _PLACEHOLDER.search(written):
+        return lambda values: written
+    return lambda values: _PLACEHOLDER.sub(lambda found: _spelt(values.value(found[1])), written)
+
+
+def _spelt(value: Any) -> str:
+    return "" if value is None else str(value)

@@ -1,0 +1,112 @@
+"""What the placeholders of a reply stand for."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from ..clocks import Clock
+from .jobs import File, Job
+from .request import Request, Upload
+
+_FILE_NAMES = ("url", "base64", "bytes", "mimeType", "fileId", "size")
+
+
+@dataclass(frozen=True)
+class World:
+    """All that one provider holds."""
+
+    origins: Mapping[str, str]
+    clock: Clock
+    url_lifetime_ms: int
+    jobs: dict[str, Job] = field(default_factory=dict)
+    unfinished: dict[str, Job] = field(default_factory=dict)
+    files: dict[str, File] = field(default_factory=dict)
+    uploads: dict[str, Upload] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class ReplyValues:
+    world: World
+    request: Request
+    id: str | None = None  # of the job or the upload
+    job: Job | None = None
+    file: File | None = None  # outside $eachFile, the job's first
+    used: set[str] = field(default_factory=set)  # the names that had a value
+
+    @property
+    def gave_a_file(self) -> bool:
+        return not self.used.isdisjoint(_FILE_NAMES)
+
+    def value(self, name: str) -> Any:
+        found = self._of_file(name, self.file) if self.file and name in _FILE_NAMES else self._other(name)
+        if found is not None:
+            self.used.add(name)
+        return found
+
+    def each(self, loop: str) -> Iterator["ReplyValues"]:
+        if loop == "$eachFile":
+            for file in self.job.files if self.job else ():
+                yield ReplyValues(self.world, self.request, self.id, self.job, file, self.used)
+        else:
+            for job in self.world.unfinished.values():
+                yield ReplyValues(self.world, self.request, job.id, job)
+
+    def _other(self, name: str) -> Any:
+        world = self.world
+        match name.partition("."):
+            case "id", _, _:
+                return self.id
+            case "unixTime", _, _:
+                return int(world.clock.epoch + world.clock.now_ms() / 1000)
+            case "now", _, _:
+                return datetime.fromtimestamp(self._other("unixTime"), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+            case "server", _, _:
+                return world.origins[self.job.links_origin if self.job else "server"]
+            case "cdn", _, _:
+                return world.origins["cdn"]
+            case "start", _, rest:
+                return self.job and _as_json(self.job.request.value(rest))
+            case "path" | "query" | "header" | "body", _, _:
+                return _as_json(self.request.value(name))
+        return self._of_upload(name)
+
+    def _of_upload(self, name: str) -> Any:
+        upload = self.world.uploads.get(self.id or "")
+        if upload is None:
+            return None
+        url = f"{self.world.origins['cdn']}/uploads/{self.id}"
+        facts = {"uploadUrl": url, "uploadName": upload.name, "mimeType": upload.content_type}
+        return (facts | {"size": len(upload.data), "bytes": upload.data}).get(name)
+
+    def _of_file(self, name: str, file: File) -> Any:
+        match name:
+            case "base64":
+                return file.media.base64
+            case "url":
+                return self._url(file)
+            case "bytes":
+                return file.media.data
+            case "mimeType":
+                return file.media.mime_type
+            case "size":
+                return len(file.media.data)
+        return file.id
+
+    def _url(self, file: File) -> str:
+        """The same URL until it expires, and then a new one."""
+        now_ms = self.world.clock.now_ms()
+        if now_ms >= file.expires_at_ms:
+            file.signature, file.expires_at_ms = secrets.token_hex(8), now_ms + self.world.url_lifetime_ms
+            own_url = self.job and self.job.start.file_url
+            signed = f"/files/{file.id}/output.{file.media.extension}?signature={file.signature}"
+            file.urls.append(own_url(self) if own_url else self.world.origins["cdn"] + signed)
+        return file.urls[-1]
+
+
+def _as_json(value: Any) -> Any:
+    """A whole form shows each file by its name."""
+    if isinstance(value, dict):
+        return {key: item.name if isinstance(item, Upload) else item for key, item in value.items()}
+    return value
