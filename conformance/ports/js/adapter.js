@@ -6,13 +6,14 @@ import { Engine } from "./engine/engine.js";
 import { MediaError } from "./engine/errors.js";
 import { equal, parse, stringify } from "./engine/json.js";
 import { HarnessClock } from "./harness-clock.js";
+import { HostPath } from "./wire/inputs.js";
 
 const HELLO = {
   type: "hello",
   protocol: 1,
   name: "js",
   version: "0.1.0",
-  capabilities: ["core", "clock", "bytes", "safety", "download", "recovery"],
+  capabilities: ["core", "clock", "bytes", "safety", "download", "recovery", "wire"],
 };
 
 const send = (message) => process.stdout.write(`${stringify(message)}\n`);
@@ -20,23 +21,32 @@ const decode = (base64) => Buffer.from(base64, "base64");
 const digest = (file) => ({ size: file.length, sha256: createHash("sha256").update(file).digest("hex") });
 
 let loaded;
-function engineFor(styles) {
-  if (!loaded || !equal(loaded.styles, styles)) loaded = { styles, engine: new Engine(styles) };
+function engineFor({ styles, routes = {} }) {
+  if (!loaded || !equal(loaded.source, [styles, routes])) loaded = { source: [styles, routes], engine: new Engine(styles, routes) };
   return loaded.engine;
+}
+
+function hostFile(file) {
+  if (Array.isArray(file)) return file.map(hostFile);
+  return "path" in file ? new HostPath(file.path) : decode(file.base64);
+}
+
+function withHostFiles({ args, hostFiles = {} }) {
+  return { ...args, ...Object.fromEntries(Object.entries(hostFiles).map(([name, file]) => [name, hostFile(file)])) };
 }
 
 function perform(run, options) {
   switch (run.op) {
     case "generate":
-      return engineFor(run.styles).generate(run.verb, run.args, options);
+      return engineFor(run).generate(run.verb, withHostFiles(run), options);
     case "tool":
-      return engineFor(run.styles).callTool(run.tool, run.args, options);
+      return engineFor(run).callTool(run.tool, run.args, options);
     case "tools":
-      return engineFor(run.styles).tools();
+      return engineFor(run).tools();
     case "resume":
-      return engineFor(run.styles).resume(run.handle, options);
+      return engineFor(run).resume(run.handle, options);
     case "cancelJob":
-      return engineFor(run.styles).cancelJob(run.handle, options);
+      return engineFor(run).cancelJob(run.handle, options);
     case "sniff":
       return sniff(decode(run.data));
     case "validate":

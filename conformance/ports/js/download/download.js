@@ -2,15 +2,13 @@
 import { DEFAULT_TIMEOUT_MS } from "../engine/call.js";
 import { MediaError } from "../engine/errors.js";
 import { patiently } from "../engine/retry.js";
-import { parseUrl } from "../engine/url.js";
-import { decodeDataUri } from "./data-uri.js";
-import { save } from "./folder.js";
+import { isHttp, parseUrl } from "../engine/url.js";
+import { isDataUri } from "./data-uri.js";
 import { addressGuard } from "./guard.js";
+import { saveBody, saveInline } from "./inline.js";
 
 const MAX_FILES = 1000;
 
-const isData = (url) => /^data:/i.test(url);
-const isHttp = (url) => /^https?:/i.test(url);
 const hasExpired = (error) => [400, 401, 403, 404, 410].includes(error.status);
 
 export async function downloadAll(call, files) {
@@ -64,21 +62,12 @@ async function freshFiles(call, deadline) {
   }
 }
 
-async function attempt(call, { url: address }, { signal }) {
+async function attempt(call, { url: address, inline }, { signal }) {
   const { verb, http, redactor } = call;
-  const { outputDir, maxDownloadBytes = 2 ** 31 } = call.options;
-  if (isData(address)) {
-    const { label, bytes } = decodeDataUri(address) ?? {};
-    if (!bytes) throw new MediaError("invalid_media", `${verb}: a data: URI does not decode`);
-    if (bytes.length > maxDownloadBytes) {
-      throw new MediaError("too_large", `${verb}: the file is larger than ${maxDownloadBytes} bytes`);
-    }
-    return save(verb, outputDir, [bytes], redactor.hide(label));
-  }
+  if (inline || isDataUri(address)) return saveInline(call, inline ?? { uri: address });
   const url = parseUrl(address);
   if (!url) throw new MediaError("refused", `${verb}: not an http(s) or data: URL: ${redactor.quote(address)}`);
   const { reply } = await http.open({ url, method: "GET", signal, guard: addressGuard(call) });
   if (reply.statusCode !== 200) throw await http.statusError(reply);
-  const label = redactor.hide(reply.headers["content-type"] ?? "");
-  return save(verb, outputDir, http.chunks(reply, maxDownloadBytes), label).finally(() => reply.destroy());
+  return saveBody(call, reply);
 }

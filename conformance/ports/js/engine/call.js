@@ -1,4 +1,4 @@
-// The life of one job, from its start to its final reply, for a plan of either form (ID, POLL, TIME, HANDLE, STOP).
+// The life of one job, from its start to its final reply, for a plan of either form (ID, POLL, TIME, HANDLE, STOP, JOB).
 import { withDeadline } from "./deadline.js";
 import { MediaError } from "./errors.js";
 import { isJobId, makeHandle } from "./handle.js";
@@ -18,7 +18,9 @@ export class Call {
     const { verb, style, entry } = plan;
     const provider = new Provider(verb, style, options);
     const { http, redactor } = provider;
-    Object.assign(this, { plan, verb, style, entry, options, provider, http, redactor, jobId: handle?.jobId });
+    Object.assign(this, { plan, verb, style, entry, options, provider, http, redactor });
+    this.jobId = handle?.jobId;
+    this.captures = handle?.captures ?? {};
     this.intervalMs = positiveOr(entry.poll?.intervalMs, DEFAULT_INTERVAL_MS);
     this.timeoutMs = positiveOr(entry.poll?.timeoutMs, DEFAULT_TIMEOUT_MS);
   }
@@ -58,6 +60,7 @@ export class Call {
 
   /** The final reply once more, if there is one to be had (FETCH-5). */
   async refresh(deadline) {
+    if (this.entry.result) return this.#fetch("result", deadline);
     if (!this.jobId) return undefined;
     const { reply, done } = await this.#poll(deadline);
     return done ? reply : undefined;
@@ -70,11 +73,15 @@ export class Call {
   }
 
   #conclude(reachEnd) {
-    return this.within(this.timeoutMs, reachEnd);
+    return this.within(this.timeoutMs, async (deadline) => {
+      const end = await reachEnd(deadline);
+      return this.entry.result ? { ...end, reply: await this.#fetch("result", deadline) } : end;
+    });
   }
 
   async #start(request, deadline) {
     const reply = await this.provider.start(request, deadline);
+    this.captures = request.capture?.(reply) ?? {};
     const id = this.entry.mode === "async" ? read(reply, this.entry.idPath) : undefined;
     if (isWhole(id) || isJobId(id)) {
       this.jobId = String(id);
@@ -94,8 +101,13 @@ export class Call {
     }
   }
 
-  #round(deadline) {
-    return this.#poll(deadline);
+  /** A poll, and with `queue` a check that the job is not lost (JOB-6). */
+  async #round(deadline) {
+    const hasEnded = ({ done, failure }) => done || failure;
+    const state = await this.#poll(deadline);
+    if (hasEnded(state) || !this.entry.queue || this.plan.isQueued(await this.#fetch("queue", deadline), this)) return state;
+    const again = await this.#poll(deadline);
+    return hasEnded(again) ? again : { ...again, failure: new MediaError("job_failed", `${this.subject} was lost by the provider`) };
   }
 
   async #poll(deadline) {

@@ -1,5 +1,5 @@
 // An entry in `core` form: the requests that it makes, and what its replies mean (ARG, REQ, POLL, RESULT).
-// A plan does no I/O for a job. Its `job` is the Call, for the id and the redactor.
+// In a plan's methods, `job` is the Call, for the id and the redactor.
 import { checkArguments } from "./arguments.js";
 import { MediaError } from "./errors.js";
 import { linkedFile } from "./files.js";
@@ -9,6 +9,8 @@ import { read, stringAt, write } from "./paths.js";
 import { encodeSegment, onBase, parseUrl } from "./url.js";
 
 export class CorePlan {
+  captureNames = [];
+
   constructor(verb, style) {
     Object.assign(this, { verb, style, entry: style.verbs[verb], mapped: style.verbs[verb].args });
   }

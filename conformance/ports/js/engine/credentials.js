@@ -1,6 +1,6 @@
 // The headers of one call, the origins that may see them, and the secrets in them (ENV, AUTH, CHECK-3).
 import { MediaError } from "./errors.js";
-import { HEADER_VALUE } from "./style.js";
+import { HEADER_VALUE } from "./rules.js";
 
 export function readCredentials(verb, style, env) {
   const variable = (name) => (Object.hasOwn(env, name) ? env[name] : "");
@@ -27,14 +27,18 @@ export function readCredentials(verb, style, env) {
     }
   }
 
-  const headers = [...byName.values()];
-  for (const [name, value] of headers) {
+  for (const [name, value] of byName.values()) {
     if (!HEADER_VALUE.test(value)) {
       throw new MediaError("invalid_argument", `${verb}: a variable puts a forbidden character in header "${name}"`);
     }
   }
   const trusted = [style.baseUrl, ...(style.authOrigins ?? [])].map((origin) => new URL(origin));
-  return { secrets, headersFor: (site) => (trusted.some((entry) => covers(entry, site)) ? headers : []) };
+  /** `own` are a step's headers, which go where the style's do. */
+  function headersFor(site, own = []) {
+    const headers = [...byName.values(), ...own];
+    return trusted.some((entry) => covers(entry, site)) ? headers : [];
+  }
+  return { secrets, headersFor };
 }
 
 function covers(entry, site) {

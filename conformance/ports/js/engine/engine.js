@@ -1,23 +1,33 @@
 // The engine's two faces: functions and tools.
 import { downloadAll } from "../download/download.js";
 import { prepareFolder } from "../download/folder.js";
+import { presentAll } from "../download/inline.js";
+import { WirePlan } from "../wire/plan.js";
+import { badArgument } from "./arguments.js";
 import { Call } from "./call.js";
 import { CorePlan } from "./core-plan.js";
 import { MediaError } from "./errors.js";
 import { makeHandle, planForHandle } from "./handle.js";
 import { readOptions } from "./options.js";
+import { refuse } from "./rules.js";
 import { loadStyle } from "./style.js";
 import { VERBS } from "./verbs.js";
+
+const makePlan = (verb, style) => new (style.verbs[verb].params ? WirePlan : CorePlan)(verb, style);
 
 export class Engine {
   /** A plan for each entry of each style. The first for a verb is the one that it is routed to. */
   #plans;
 
-  constructor(styles) {
+  /** `routes` gives, for some verbs, the index of the style to use (WIRE-3). */
+  constructor(styles, routes = {}) {
     this.styles = styles.map(loadStyle);
-    this.#plans = Object.keys(VERBS).flatMap((verb) =>
-      this.styles.filter(({ verbs }) => verb in verbs).map((style) => new CorePlan(verb, style)),
-    );
+    const routed = Object.entries(routes).map(([verb, index]) => {
+      const style = Number.isInteger(index) && verb in VERBS && this.styles[index];
+      return style?.verbs?.[verb] ? makePlan(verb, style) : refuse(`the route of "${verb}" leads to no style with that verb`);
+    });
+    const plansOf = (style) => Object.keys(VERBS).flatMap((verb) => (verb in style.verbs ? makePlan(verb, style) : []));
+    this.#plans = [...routed, ...this.styles.flatMap(plansOf)];
   }
 
   /** The options are those of the specs, and `env`, `signal`, `onProgress`, `onEvent` and `clock`. */
@@ -59,10 +69,12 @@ export class Engine {
     if (!plan) throw new MediaError("invalid_argument", `media: no tool named "${name}"`);
     const { verb, entry } = plan;
     try {
+      const hostOnly = Object.keys(args).find((each) => args[each] != null && entry.params?.[each]?.hostOnly);
+      if (hostOnly) throw badArgument(verb, hostOnly, "is for the host alone");
       const { files, text, ...job } = await this.generate(verb, args, options);
       const metadata = { source: "media", verb, ...job };
       if (text !== undefined) return { isError: false, output: text, metadata };
-      const places = files.map((file) => file.path ?? file.url);
+      const places = files.map((file) => file.path ?? file.url ?? `[inline ${file.mimeType}]`);
       return { isError: false, output: `${entry.kind} ready: ${places.join("\n")}`, parts: files, metadata };
     } catch (error) {
       options.signal?.throwIfAborted();
@@ -94,10 +106,11 @@ async function deliver(call, runJob) {
   const saves = options.outputDir && entry.kind !== "text";
   if (saves) await prepareFolder(verb, options.outputDir);
   const { reply, status } = await runJob();
-  const { files, text } = call.plan.output(reply, call);
-  const linked = (file) => ({ ...file, url: redactor.hideInUrl(file.url) });
+  // A reply that is itself the file was read, and perhaps saved, as it came.
+  const isFile = entry.output?.body;
+  const { files, text } = isFile ? { files: [reply] } : call.plan.output(reply, call);
   return {
-    files: saves ? await downloadAll(call, files) : files.map(linked),
+    files: isFile ? files : saves ? await downloadAll(call, files) : presentAll(call, files),
     ...(text !== undefined && { text: redactor.hide(text) }),
     ...(call.jobId && { jobId: redactor.hide(call.jobId) }),
     status: call.jobId ? redactor.hide(status) : status,

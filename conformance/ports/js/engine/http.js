@@ -24,7 +24,8 @@ export class HttpClient {
 
   /**
    * Follows redirects, and gives the last reply with its body unread. `guard(site)` may refuse a hop, or give the
-   * DNS lookup to use for it. `onConnect()` says that the request may have arrived.
+   * DNS lookup to use for it. `onConnect()` says that the request may have arrived. An `anonymous` request has none
+   * of the style's headers, and a `contentType` wins over the style's.
    */
   async open(request) {
     for (let hops = 0; ; hops++) {
@@ -41,7 +42,7 @@ export class HttpClient {
     }
   }
 
-  #send({ url, method, body, signal, guard, onConnect = () => {} }) {
+  #send({ url, method, headers, anonymous, body, contentType, signal, guard, onConnect = () => {} }) {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const secure = url.site.protocol === "https:";
@@ -56,7 +57,8 @@ export class HttpClient {
       });
       request.on("socket", (socket) => socket.once(secure ? "secureConnect" : "connect", onConnect));
       request.setHeader("Content-Type", "application/json");
-      for (const [name, value] of this.headersFor(url.site)) request.setHeader(name, value);
+      if (!anonymous) for (const [name, value] of this.headersFor(url.site, headers)) request.setHeader(name, value);
+      if (contentType) request.setHeader("Content-Type", contentType);
       if (body) request.setHeader("Content-Length", body.length);
       else request.removeHeader("Content-Type");
       request.end(body);

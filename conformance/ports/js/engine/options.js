@@ -5,13 +5,17 @@ import { isObject, isWhole } from "./json.js";
 import { parseUrl } from "./url.js";
 
 const isUrl = (value) => typeof value === "string" && parseUrl(value) !== undefined;
+const isFolder = (value) => typeof value === "string" && value !== "";
 const CAP = ["a whole number of 1 or more", (value) => isWhole(value) && value >= 1];
 
 const RULES = {
   providerOptions: ["an object", isObject],
   maxResponseBytes: CAP,
   maxDownloadBytes: CAP,
-  outputDir: ["a non-empty string", (value) => typeof value === "string" && value !== ""],
+  maxInputBytes: CAP,
+  outputDir: ["a non-empty string", isFolder],
+  inputDirs: ["a list of non-empty strings", (value) => Array.isArray(value) && value.every(isFolder)],
+  variant: ["a string", (value) => typeof value === "string"],
   allowPrivateOrigins: ["a list of http(s) URLs", (value) => Array.isArray(value) && value.every(isUrl)],
 };
 

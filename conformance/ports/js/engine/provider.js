@@ -55,8 +55,10 @@ export class Provider {
       if (!(error instanceof NotJsonError)) throw error;
     });
 
-  async #read({ read = this.json }, reply) {
+  async #read({ read = this.json, isRefusal }, reply) {
     if (reply.statusCode >= 200 && reply.statusCode <= 299) return read(reply);
-    throw await this.http.statusError(reply);
+    const error = await this.http.statusError(reply);
+    if (isTurnedAway(error.status) && error.status !== 429 && isRefusal?.(error.json)) error.code = "refused";
+    throw error;
   }
 }

@@ -8,6 +8,8 @@ export function parseUrl(text) {
   return { site: new URL(authority), target: target.startsWith("/") ? target : `/${target}` };
 }
 
+export const isHttp = (text) => /^https?:/i.test(text);
+
 /** REQ-1. */
 export const onBase = (baseUrl, path) => baseUrl.replace(/\/+$/, "") + path;
 

@@ -1,0 +1,28 @@
+// From a wire entry's final reply to text or files (OUT-1 to OUT-4).
+import { isDataUri } from "../download/data-uri.js";
+import { KINDS, linkedFile } from "../engine/files.js";
+import { asText } from "../engine/json.js";
+import { find, firstHolding, firstString } from "./select.js";
+
+export const itemsOf = (reply, { itemsPath = "", skip }, id) =>
+  find(reply, itemsPath, id).filter((item) => !firstHolding(item, skip, id));
+
+/** `{files, text?}`, or `undefined` with neither. An inline file is `{type, inline: {base64, label} or {uri}}`. */
+export function readOutput({ kind, output }, reply, id, linkTo) {
+  if (kind === "text") {
+    const text = find(reply, output.textPath, id).map(asText).find((each) => each !== undefined);
+    return text === undefined ? undefined : { files: [], text };
+  }
+  const { type } = KINDS[kind];
+  const filesOf = (item) => {
+    const base64 = firstString(item, output.base64Path, id);
+    if (base64) return [{ type, inline: { base64, label: firstString(item, output.mimeTypePath, id) } }];
+    const url = output.link ? linkTo(item) : firstString(item, output.urlPath, id);
+    if (!url) return [];
+    return [isDataUri(url) ? { type, inline: { uri: url } } : linkedFile(kind, url)];
+  };
+  const items = itemsOf(reply, output, id);
+  const finished = items.filter((item) => !firstHolding(item, output.draft, id)).flatMap(filesOf);
+  const files = finished.length > 0 ? finished : items.flatMap(filesOf).slice(-1);
+  return files.length > 0 ? { files } : undefined;
+}

@@ -1,0 +1,30 @@
+// From a call's arguments to its start step and the values of its parameters (PARAM-1 to PARAM-4).
+import { badArgument, checkArguments } from "../engine/arguments.js";
+import { MediaError } from "../engine/errors.js";
+import { asText } from "../engine/json.js";
+import { isHostFile } from "./inputs.js";
+import { slotsOfStep } from "./slots.js";
+
+export function readParams(verb, entry, args, variantName) {
+  const given = checkArguments(verb, entry.params, args);
+  const step = chooseStart(verb, entry, given, variantName);
+  const named = slotsOfStep(step).map((slot) => slot.name);
+  const values = Object.create(null);
+  for (const [name, { default: fallback, required, map, file }] of Object.entries(entry.params)) {
+    const isGiven = given.includes(name);
+    const value = isGiven ? args[name] : fallback;
+    if (isGiven && !named.includes(name)) throw badArgument(verb, name, "is not supported with these other arguments");
+    if (required && value == null) throw badArgument(verb, name, "is required");
+    if (!file && [value].flat().some(isHostFile)) throw badArgument(verb, name, "cannot be a file");
+    values[name] = map && value != null ? map[asText(value) ?? ""] : value;
+    if (map && value != null && values[name] === undefined) throw badArgument(verb, name, `must be one of ${Object.keys(map).join(", ")}`);
+  }
+  return { step, values };
+}
+
+function chooseStart(verb, { start, variants = [] }, given, variantName) {
+  if (variantName === undefined) return variants.find(({ when }) => given.includes(when))?.start ?? start;
+  const variant = variants.find(({ name }) => name === variantName);
+  if (!variant) throw new MediaError("invalid_argument", `${verb}: this style has no variant "${variantName}"`);
+  return variant.start;
+}

@@ -1,0 +1,125 @@
+// A wire entry: the requests that it makes, and what its replies mean (INPUT-6, INPUT-7, JOB). It has the methods of CorePlan.
+import { addressGuard } from "../download/guard.js";
+import { receiveBody } from "../download/inline.js";
+import { MediaError } from "../engine/errors.js";
+import { fitsHandle } from "../engine/handle.js";
+import { sortedKeys } from "../engine/json.js";
+import { Input } from "./inputs.js";
+import { readOutput } from "./output.js";
+import { readParams } from "./params.js";
+import { capture, firstHolding, texts } from "./select.js";
+import { addressOf, buildRequest } from "./step.js";
+import { captureNames } from "./style.js";
+import { Files, Scope } from "./template.js";
+
+export class WirePlan {
+  constructor(verb, style) {
+    const entry = style.verbs[verb];
+    Object.assign(this, { verb, style, entry, mapped: entry.params, captureNames: captureNames(entry) });
+  }
+
+  /** Checks the arguments and reads the local files. The draft then fetches and uploads. */
+  async prepare(args, options) {
+    const { verb, mapped } = this;
+    const { step, values } = readParams(verb, this.entry, args, options.variant);
+    const inputs = new Map();
+    for (const name of sortedKeys(mapped).filter((each) => mapped[each].file)) {
+      inputs.set(name, await Input.readAll(verb, name, mapped[name], values[name], options));
+    }
+    const build = (code) => {
+      for (const [name, list] of inputs) values[name] = new Files(list.map((input) => input.file));
+      const settings = { baseUrl: this.style.baseUrl, providerOptions: options.providerOptions };
+      return buildRequest(step, new Scope(verb, values, code), settings);
+    };
+    // Tried now, so that what can be refused with no request is. A fault that shows only later came from a reply.
+    build("invalid_argument");
+    return async (call, deadline) => {
+      await this.#handOver([...inputs.values()].flat(), call, deadline);
+      return {
+        ...build("provider_error"),
+        ...this.#reading(call, !this.entry.result),
+        capture: (reply) => capture(reply, step.capture, fitsHandle),
+      };
+    };
+  }
+
+  /** The request of the step `poll`, `queue`, `result` or `cancel`. */
+  request(name, job) {
+    const request = this.#build(this.entry[name], this.#scope(job), job, name === "cancel" ? "POST" : "GET");
+    return { ...request, ...this.#reading(job, name === "result") };
+  }
+
+  startState(reply, job) {
+    return this.entry.output.body && !this.entry.result ? {} : this.pollState(reply, job);
+  }
+
+  pollState(reply, job) {
+    const failure = this.#failure(reply, job, { ifEmpty: false });
+    const done = !failure && firstHolding(reply, this.entry.done, job.jobId) !== undefined;
+    const [status = failure ? "failed" : done ? "completed" : "running"] = texts(reply, this.entry.poll?.statusPath, job.jobId);
+    return { status, done, failure };
+  }
+
+  isQueued(reply, job) {
+    return texts(reply, this.entry.queue.idsPath, job.jobId).includes(job.jobId);
+  }
+
+  output(reply, job) {
+    const { entry, style } = this;
+    const linkTo = (item) => addressOf(entry.output.link, this.#scope(job).with({ item }), style.baseUrl);
+    const failure = this.#failure(reply, job, { ifEmpty: false });
+    const output = failure ? undefined : readOutput(entry, reply, job.jobId, linkTo);
+    if (output) return output;
+    throw failure ?? this.#failure(reply, job, { ifEmpty: true }) ?? new MediaError("no_result", `${job.subject} gave no result`);
+  }
+
+  #failure(reply, job, { ifEmpty }) {
+    const endings = [
+      [this.entry.refused, "refused", "was refused"],
+      [this.entry.failed, ...(ifEmpty ? ["no_result", "gave no result"] : ["job_failed", "failed"])],
+    ];
+    for (const [conditions = [], code, what] of endings) {
+      const condition = firstHolding(reply, conditions.filter((each) => Boolean(each.ifEmpty) === ifEmpty), job.jobId);
+      if (!condition) continue;
+      const reasons = [condition.path, condition.reasonPath].flatMap((selector) => texts(reply, selector, job.jobId));
+      return new MediaError(code, `${job.subject} ${what}: ${job.redactor.quote(reasons.join("; "))}`);
+    }
+    return undefined;
+  }
+
+  /** How the reply to a step is read (OUT-5, JOB-3). */
+  #reading(call, isFinal) {
+    return {
+      read: isFinal && this.entry.output.body ? (reply) => receiveBody(call, reply) : undefined,
+      isRefusal: (json) => firstHolding(json, this.entry.refused, call.jobId) !== undefined,
+    };
+  }
+
+  #scope(job) {
+    return new Scope(this.verb, { ...job.captures, id: job.jobId }, "provider_error");
+  }
+
+  #build(step, scope, call, method) {
+    return { ...buildRequest(step, scope, { baseUrl: this.style.baseUrl, method }), guard: step.url && addressGuard(call) };
+  }
+
+  async #handOver(inputs, call, deadline) {
+    try {
+      for (const input of inputs) await input.fetch(call, deadline);
+      for (const { file } of inputs.filter((input) => input.needsUpload)) file.value = await this.#upload(file, call, deadline);
+    } catch (error) {
+      if (error.code === "transport" || error.status === 429) error.transient = true;
+      throw error;
+    }
+  }
+
+  async #upload(file, call, deadline) {
+    let scope = new Scope(this.verb, { file: new Files([{ ...file, value: file }]) }, "provider_error");
+    for (const step of this.entry.upload) {
+      const read = step.capture ? call.provider.json : call.provider.anything;
+      const reply = await call.provider.ask({ ...this.#build(step, scope, call), ...this.#reading(call, false), read }, deadline);
+      scope = scope.with(capture(reply, step.capture));
+    }
+    return scope.values.ref ?? scope.refuse("the upload's reply has no ref");
+  }
+}

@@ -1,0 +1,61 @@
+// From a step and the values of its slots to a request (STEP-1 to STEP-5).
+import { MediaError } from "../engine/errors.js";
+import { jsonBody } from "../engine/http.js";
+import { clone, isObject, sortedKeys } from "../engine/json.js";
+import { read, write } from "../engine/paths.js";
+import { HEADER_VALUE } from "../engine/rules.js";
+import { encodeSegment, onBase, parseUrl } from "../engine/url.js";
+import { encodeForm } from "./multipart.js";
+import { segmentsOf, wholeSlot } from "./slots.js";
+
+export function buildRequest(step, scope, { baseUrl, method = "POST", providerOptions = {} }) {
+  const url = parseUrl(addressOf(step, scope, baseUrl));
+  if (!url) throw new MediaError("refused", `${scope.verb}: ${step.url} is not an http(s) URL`);
+  const headers = Object.entries(scope.texts(step.headers));
+  for (const [name, value] of headers) {
+    if (!HEADER_VALUE.test(value)) scope.refuse(`a value puts a forbidden character in header "${name}"`);
+  }
+  return { method: (step.method ?? method).toUpperCase(), url, headers, ...bodyOf(step, scope, providerOptions) };
+}
+
+export function addressOf(step, scope, baseUrl) {
+  const slot = step.url && wholeSlot(step.url);
+  const address = slot ? scope.textOf(slot).split("#")[0] : step.url ? scope.path(step.url) : onBase(baseUrl, scope.path(step.path));
+  const query = scope.texts(step.query);
+  const pairs = sortedKeys(query).map((name) => `${encodeSegment(name)}=${encodeSegment(query[name])}`);
+  return pairs.length > 0 ? `${address}${address.includes("?") ? "&" : "?"}${pairs.join("&")}` : address;
+}
+
+function bodyOf(step, scope, providerOptions) {
+  if (step.json) return { body: jsonBody(Object.assign(jsonOf(step, scope), providerOptions)) };
+  if (step.bytes) {
+    const { bytes, mimeType } = scope.json(step.bytes);
+    return { body: bytes, contentType: mimeType };
+  }
+  if (!step.form) return {};
+  const own = step.form.flatMap(({ name, value }) => scope.repeated(value).map((each) => [name, each]));
+  const added = sortedKeys(providerOptions).map((name) => [name, providerOptions[name]]);
+  return encodeForm([...own.filter(([name]) => !Object.hasOwn(providerOptions, name)), ...added]);
+}
+
+function jsonOf({ json, set = {} }, scope) {
+  // The copies keep `set` from writing into the caller's arguments or the style's defaults.
+  const body = clone(scope.object(json));
+  for (const path of sortedKeys(set)) {
+    const value = scope.json(set[path]);
+    if (value !== undefined) write(body, fillSetPath(path, body, scope), clone(value));
+  }
+  return body;
+}
+
+function fillSetPath(path, body, scope) {
+  const filled = [];
+  for (const segment of segmentsOf(path)) {
+    const slot = wholeSlot(segment);
+    const key = slot ? scope.textOf(slot) : segment;
+    const there = slot && read(body, filled.join("."));
+    if (slot && (key.includes(".") || !isObject(there) || !(key in there))) scope.refuse(`${slot.text} names nothing in ${path}`);
+    filled.push(key);
+  }
+  return filled.join(".");
+}
