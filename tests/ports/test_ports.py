@@ -13,7 +13,7 @@ import pytest
 from toolchains import tool
 
 PORTS = Path(__file__).parents[2] / "conformance" / "ports"
-DECLARED = {"js": {"core", "clock", "bytes", "safety", "download", "recovery", "wire"}, "go": {"core", "bytes"}}
+DECLARED = {"js": {"core", "clock", "bytes", "safety", "download", "recovery", "wire", "assets"}, "go": {"core", "bytes"}}
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,10 @@
 // Puts the engine behind the adapter protocol (specs/adapter-protocol.md).
-import { createHash } from "node:crypto";
+import { ImageTool } from "./assets/tool.js";
 import { encodePng, insertText } from "./bytes/png.js";
 import { sniff, validate } from "./bytes/sniff.js";
 import { Engine } from "./engine/engine.js";
-import { MediaError } from "./engine/errors.js";
+import { describeError, MediaError } from "./engine/errors.js";
+import { sha256 } from "./engine/hash.js";
 import { equal, parse, stringify } from "./engine/json.js";
 import { HarnessClock } from "./harness-clock.js";
 import { HostPath } from "./wire/inputs.js";
@@ -13,12 +14,12 @@ const HELLO = {
   protocol: 1,
   name: "js",
   version: "0.1.0",
-  capabilities: ["core", "clock", "bytes", "safety", "download", "recovery", "wire"],
+  capabilities: ["core", "clock", "bytes", "safety", "download", "recovery", "wire", "assets"],
 };
 
 const send = (message) => process.stdout.write(`${stringify(message)}\n`);
 const decode = (base64) => Buffer.from(base64, "base64");
-const digest = (file) => ({ size: file.length, sha256: createHash("sha256").update(file).digest("hex") });
+const digest = (file) => ({ size: file.length, sha256: sha256(file) });
 
 let loaded;
 function engineFor({ styles, routes = {} }) {
@@ -47,6 +48,14 @@ function perform(run, options) {
       return engineFor(run).resume(run.handle, options);
     case "cancelJob":
       return engineFor(run).cancelJob(run.handle, options);
+    case "imageGenerate":
+      return new ImageTool(engineFor(run)).generate(run.args, options);
+    case "imageCheck":
+      return new ImageTool(engineFor(run)).check(run.args);
+    case "imageTool":
+      return new ImageTool(engineFor(run)).definition();
+    case "imageProviders":
+      return new ImageTool(engineFor(run)).providers(run.env);
     case "sniff":
       return sniff(decode(run.data));
     case "validate":
@@ -58,13 +67,6 @@ function perform(run, options) {
     default:
       throw new MediaError("invalid_argument", `unknown op "${run.op}"`);
   }
-}
-
-function describe(error) {
-  if (error.name === "AbortError") return { code: "cancelled", message: error.message };
-  if (error instanceof MediaError) return { ...error, message: error.message };
-  console.error(error);
-  return { message: String(error) };
 }
 
 let running;
@@ -83,7 +85,7 @@ async function answer(run) {
     const result = await perform(run, { ...options, env: run.env, signal: canceller.signal, clock, onProgress, onEvent });
     send({ type: "result", id, result, progress });
   } catch (error) {
-    send({ type: "result", id, error: describe(error), progress });
+    send({ type: "result", id, error: describeError(error), progress });
   }
   running = undefined;
 }

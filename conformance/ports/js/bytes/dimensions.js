@@ -24,20 +24,25 @@ function webp(data) {
   return undefined;
 }
 
-function jpeg(data) {
+/** The `{marker, body}` of each segment, up to the picture's data or to where the walk breaks. */
+export function* jpegSegments(data, maxMarkers = Infinity) {
   let at = 2;
-  for (let count = 0; count < MAX_JPEG_MARKERS && data[at] === 0xff; count++) {
+  for (let count = 0; count < maxMarkers && data[at] === 0xff; count++) {
     while (data[at] === 0xff) at++;
     const marker = data[at++];
     if (marker === 0x01 || (marker >= 0xd0 && marker <= 0xd8)) continue;
-    if ([0x00, 0xd9, 0xda].includes(marker) || at + 2 > data.length) break;
+    if ([0x00, 0xd9, 0xda].includes(marker) || at + 2 > data.length) return;
     const length = data.readUInt16BE(at);
-    if (marker >> 4 === 0xc && ![0xc4, 0xc8, 0xcc].includes(marker)) {
-      if (length < 7 || at + 7 > data.length) break;
-      return [data.readUInt16BE(at + 5), data.readUInt16BE(at + 3)];
-    }
-    if (length < 2) break;
+    if (length < 2) return;
+    yield { marker, body: data.subarray(at + 2, at + length) };
     at += length;
+  }
+}
+
+function jpeg(data) {
+  for (const { marker, body } of jpegSegments(data, MAX_JPEG_MARKERS)) {
+    if (marker >> 4 !== 0xc || [0xc4, 0xc8, 0xcc].includes(marker)) continue;
+    return body.length < 5 ? undefined : [body.readUInt16BE(3), body.readUInt16BE(1)];
   }
   return undefined;
 }

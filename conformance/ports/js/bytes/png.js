@@ -67,8 +67,10 @@ export function encodePng(width, height, pixels, alpha = false) {
   ]);
 }
 
+export const isKeyword = (text) => text.length <= 79 && KEYWORD.test(text);
+
 export function insertText(png, keyword, text) {
-  if (keyword.length > 79 || !KEYWORD.test(keyword)) {
+  if (!isKeyword(keyword)) {
     throw new MediaError("invalid_argument", "a keyword is 1 to 79 printable Latin-1 characters, with single inner spaces");
   }
   if (/[^\x01-\xff]/.test(text)) throw new MediaError("invalid_argument", "the text must be Latin-1, without NUL");

@@ -1,6 +1,6 @@
 // Fetches a result's files, through passing faults and expired URLs (FETCH, SAVE-7, GUARD-1).
 import { DEFAULT_TIMEOUT_MS } from "../engine/call.js";
-import { MediaError } from "../engine/errors.js";
+import { MediaError, namingSaved } from "../engine/errors.js";
 import { patiently } from "../engine/retry.js";
 import { isHttp, parseUrl } from "../engine/url.js";
 import { isDataUri } from "./data-uri.js";
@@ -32,7 +32,7 @@ export async function downloadAll(call, files) {
     }
   }
   if (!failure) return saved;
-  if (saved.length > 0) failure.message += ` (saved: ${saved.map((file) => file.path).join(", ")})`;
+  namingSaved(failure, saved);
   throw Object.assign(failure, { files: saved, unsaved });
 }
 

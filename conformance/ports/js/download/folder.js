@@ -1,7 +1,7 @@
 // Puts files in the output folder, whole and without overwriting (SAVE-2 to SAVE-6).
 import { createHash, randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { link, lstat, mkdir, rm, writeFile } from "node:fs/promises";
+import { link, lstat, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HEAD_BYTES } from "../bytes/sniff.js";
 import { MediaError } from "../engine/errors.js";
@@ -28,12 +28,23 @@ export function prepareFolder(verb, folder) {
   });
 }
 
-/** Gives `{mimeType, path, sizeBytes, sha256}`. */
+export function replaceFile(verb, folder, name, content) {
+  return withTemporaryFile(verb, folder, async (temporary) => {
+    await writeFile(temporary, content, { flag: "wx" });
+    await rename(temporary, join(folder, name));
+  });
+}
+
+/** Saves a file under its hash. Gives `{mimeType, path, sizeBytes, sha256}`. */
 export function save(verb, folder, chunks, label) {
+  return saveAs(verb, folder, chunks, (head, sha256) => ({ stem: `${verb}-${sha256.slice(0, 16)}`, ...identify(verb, head, label) }));
+}
+
+/** `describe(head, sha256)` gives the `stem` and `extension` of the name, and perhaps a `mimeType`. */
+export function saveAs(verb, folder, chunks, describe) {
   return withTemporaryFile(verb, folder, async (temporary) => {
     const { head, ...content } = await spool(temporary, chunks);
-    const { mimeType, extension } = identify(verb, head, label);
-    const stem = `${verb}-${content.sha256.slice(0, 16)}`;
+    const { stem, extension, mimeType } = describe(head, content.sha256);
     for (let number = 1; number <= MAX_SUFFIX; number++) {
       const path = join(folder, `${stem}${number > 1 ? `-${number}` : ""}.${extension}`);
       if ((await claim(temporary, path)) || (await holds(path, content))) return { mimeType, path, ...content };

@@ -2,11 +2,13 @@
 import { MediaError } from "./errors.js";
 import { HEADER_VALUE } from "./rules.js";
 
+export const variable = (env, name) => (Object.hasOwn(env, name) ? env[name] : "");
+export const findKey = (auth, env) => auth.env.map((name) => variable(env, name).trim()).find(Boolean);
+
 export function readCredentials(verb, style, env) {
-  const variable = (name) => (Object.hasOwn(env, name) ? env[name] : "");
   const secrets = [];
   const expand = (_, name) => {
-    const value = variable(name);
+    const value = variable(env, name);
     if (value.trim().length >= 8) secrets.push(value.trim());
     return value;
   };
@@ -18,7 +20,7 @@ export function readCredentials(verb, style, env) {
   }
   if (style.auth) {
     const { env: names, header = "Authorization", prefix = "", optional } = style.auth;
-    const key = names.map((name) => variable(name).trim()).find(Boolean);
+    const key = findKey(style.auth, env);
     if (key) {
       secrets.push(key);
       set(header, prefix + key);

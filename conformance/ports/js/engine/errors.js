@@ -44,3 +44,17 @@ export class ReplyError extends MediaError {
     return this.#reply.json;
   }
 }
+
+/** Adds to the message the path of each file that was saved before the fault. */
+export function namingSaved(error, files) {
+  if (files.length > 0) error.message += ` (saved: ${files.map((file) => file.path).join(", ")})`;
+  return error;
+}
+
+/** An error as plain data. Anything but a MediaError or a cancellation is a bug, and is logged. */
+export function describeError(error) {
+  if (error.name === "AbortError") return { code: "cancelled", message: error.message };
+  if (error instanceof MediaError) return { ...error, message: error.message };
+  console.error(error);
+  return { message: String(error) };
+}

@@ -1,11 +1,15 @@
-// Refuses a call's options of the wrong type (OPT-1).
+// Refuses a call's options of the wrong type (OPT-1, GIVE-5).
+import { isKeyword } from "../bytes/png.js";
 import { realClock } from "./deadline.js";
 import { MediaError } from "./errors.js";
 import { isObject, isWhole } from "./json.js";
 import { parseUrl } from "./url.js";
 
-const isUrl = (value) => typeof value === "string" && parseUrl(value) !== undefined;
-const isFolder = (value) => typeof value === "string" && value !== "";
+const isText = (value) => typeof value === "string";
+const isFolder = (value) => isText(value) && value !== "";
+const isUrl = (value) => isText(value) && parseUrl(value) !== undefined;
+const isWritePermit = (value) => isText(value) && value.endsWith("/**") && !value.includes("\0");
+const listOf = (holds) => (value) => Array.isArray(value) && value.every(holds);
 const CAP = ["a whole number of 1 or more", (value) => isWhole(value) && value >= 1];
 
 const RULES = {
@@ -14,9 +18,16 @@ const RULES = {
   maxDownloadBytes: CAP,
   maxInputBytes: CAP,
   outputDir: ["a non-empty string", isFolder],
-  inputDirs: ["a list of non-empty strings", (value) => Array.isArray(value) && value.every(isFolder)],
-  variant: ["a string", (value) => typeof value === "string"],
-  allowPrivateOrigins: ["a list of http(s) URLs", (value) => Array.isArray(value) && value.every(isUrl)],
+  inputDirs: ["a list of non-empty strings", listOf(isFolder)],
+  allowPrivateOrigins: ["a list of http(s) URLs", listOf(isUrl)],
+  variant: ["a string", isText],
+  http: ["true or false", (value) => typeof value === "boolean"],
+  engineLabel: ["a string", isText],
+  textKeyword: ["1 to 79 printable Latin-1 characters, with single inner spaces", (value) => isText(value) && isKeyword(value)],
+  permits: [
+    "an object with lists of tools and, under write, of folders as <folder>/**",
+    (value) => isObject(value) && listOf(isText)(value.tools ?? []) && listOf(isWritePermit)(value.write ?? []),
+  ],
 };
 
 /** The options that are given (as with an argument, `null` is not), over the real environment and clock. */

@@ -11,10 +11,10 @@ const isTurnedAway = (status) => status >= 400 && status < 500 && status !== 408
 export class Provider {
   mayBeCharged = false;
 
-  constructor(verb, style, { env, clock, maxResponseBytes }) {
+  constructor(verb, style, { env, clock, maxResponseBytes, maxQuoted }) {
     const { secrets, headersFor } = readCredentials(verb, style, env);
     this.envelope = style.errorEnvelope;
-    this.redactor = new Redactor(secrets);
+    this.redactor = new Redactor(secrets, maxQuoted);
     this.http = new HttpClient({ verb, headersFor, redactor: this.redactor, clock, maxResponseBytes });
   }
 

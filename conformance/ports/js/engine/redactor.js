@@ -1,9 +1,9 @@
 // Makes text from a provider or a library fit to show (REDACT-1 to REDACT-4).
 
-const MAX_QUOTED = 1000;
 const URI_PAYLOAD = /(;base64,)[\w+/\\=-]+/gi;
 const LONG_RUN = /(?<![\w+/\\=-])[\w+/\\=-]{256}[\w+/\\=-]*/g;
 
+export const firstCharacters = (text, count) => [...text.slice(0, 2 * count)].slice(0, count).join("");
 const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const looksEncoded = (run) => /[A-Z]/.test(run) && /[a-z]/.test(run) && /[0-9]/.test(run);
 
@@ -17,8 +17,10 @@ function spellings(character) {
 
 export class Redactor {
   #secrets;
+  #maxQuoted;
 
-  constructor(secrets) {
+  constructor(secrets, maxQuoted = 1000) {
+    this.#maxQuoted = maxQuoted;
     const longestFirst = secrets.toSorted((left, right) => right.length - left.length);
     const patterns = longestFirst.map((secret) => [...secret].map(spellings).join(""));
     if (patterns.length > 0) this.#secrets = new RegExp(patterns.join("|"), "g");
@@ -35,12 +37,17 @@ export class Redactor {
     return this.hide(head) + payload;
   }
 
-  /** Without secrets or media, and cut to fit in a message. */
-  quote(text) {
-    const clean = this.hide(text)
+  /** Without secrets or media. */
+  clean(text) {
+    return this.hide(text)
       .replace(URI_PAYLOAD, "$1[base64]")
       .replace(LONG_RUN, (run) => (looksEncoded(run) ? "[base64]" : run));
-    const kept = [...clean.slice(0, 2 * MAX_QUOTED)].slice(0, MAX_QUOTED).join("");
+  }
+
+  /** Clean, and cut to fit in a message. */
+  quote(text) {
+    const clean = this.clean(text);
+    const kept = firstCharacters(clean, this.#maxQuoted);
     return kept.length < clean.length ? `${kept}…` : kept;
   }
 }

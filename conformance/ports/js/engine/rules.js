@@ -38,15 +38,18 @@ export const mapOf = (keyRule, rule) => (value, at) => {
 const place = (at, key) => (at ? `${at}.${key}` : key);
 export const needs = (...keys) => (value, at) => keys.forEach((key) => key in value || refuse(`${place(at, key)} is missing`));
 
-/** An object with fixed keys, and notes. */
-export const record = (fields, required = []) => (value, at) => {
+const recordWith = (isNote) => (fields, required = []) => (value, at) => {
   anyObject(value, at);
   for (const key of Object.keys(value)) {
     if (Object.hasOwn(fields, key)) fields[key](value[key], place(at, key));
-    else if (!/^[_$]/.test(key)) refuse(`unknown key ${place(at, key)}`);
+    else if (!isNote(key)) refuse(`unknown key ${place(at, key)}`);
   }
   needs(...required)(value, at);
 };
+
+/** An object with fixed keys, and notes. */
+export const record = recordWith((key) => /^[_$]/.test(key));
+export const strictRecord = recordWith(() => false);
 
 export const mode = oneOf("sync", "async");
 export const kind = oneOf("image", "video", "audio", "text");
