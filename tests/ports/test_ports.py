@@ -12,8 +12,10 @@ from pathlib import Path
 import pytest
 from toolchains import tool
 
+from mediaconform.specs.capabilities import NEEDS
+
 PORTS = Path(__file__).parents[2] / "conformance" / "ports"
-DECLARED = {"js": {"core", "clock", "bytes", "safety", "download", "recovery", "wire", "assets"}, "go": {"core", "bytes"}}
+DECLARED = {"js": set(NEEDS), "go": {"core", "bytes"}}
 
 
 @pytest.fixture(scope="module")

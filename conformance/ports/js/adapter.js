@@ -6,7 +6,10 @@ import { Engine } from "./engine/engine.js";
 import { describeError, MediaError } from "./engine/errors.js";
 import { sha256 } from "./engine/hash.js";
 import { equal, parse, stringify } from "./engine/json.js";
+import { GovernedTools } from "./governed/tools.js";
 import { HarnessClock } from "./harness-clock.js";
+import { listArtifacts, seedArtifacts } from "./harness-store.js";
+import { runLoop } from "./loop/loop.js";
 import { HostPath } from "./wire/inputs.js";
 
 const HELLO = {
@@ -14,7 +17,7 @@ const HELLO = {
   protocol: 1,
   name: "js",
   version: "0.1.0",
-  capabilities: ["core", "clock", "bytes", "safety", "download", "recovery", "wire", "assets"],
+  capabilities: ["core", "clock", "bytes", "safety", "download", "recovery", "wire", "assets", "governed", "run-files"],
 };
 
 const send = (message) => process.stdout.write(`${stringify(message)}\n`);
@@ -36,6 +39,18 @@ function withHostFiles({ args, hostFiles = {} }) {
   return { ...args, ...Object.fromEntries(Object.entries(hostFiles).map(([name, file]) => [name, hostFile(file)])) };
 }
 
+function hostTool({ answer, throws, ...definition }) {
+  return { ...definition, run: () => (throws === undefined ? answer : Promise.reject(new Error(throws))) };
+}
+
+async function dispatchAll(tools, toolCalls) {
+  const outcomes = toolCalls.map((toolCall) => tools.dispatch(toolCall));
+  await Promise.allSettled(outcomes); // So that none outlives an error of another.
+  return Promise.all(outcomes);
+}
+
+const blockForever = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+
 function perform(run, options) {
   switch (run.op) {
     case "generate":
@@ -56,6 +71,20 @@ function perform(run, options) {
       return new ImageTool(engineFor(run)).definition();
     case "imageProviders":
       return new ImageTool(engineFor(run)).providers(run.env);
+    case "roster":
+      return new GovernedTools(engineFor(run), options).roster();
+    case "dispatch":
+      return new GovernedTools(engineFor(run), options).dispatch(run);
+    case "dispatchAll":
+      return dispatchAll(new GovernedTools(engineFor(run), options), run.toolCalls);
+    case "decide":
+      return new GovernedTools(engineFor(run), options).decide(run.invocationId, run.decision);
+    case "seedArtifacts":
+      return seedArtifacts(run.artifacts, options);
+    case "listArtifacts":
+      return new GovernedTools(engineFor(run), options).withStore(listArtifacts);
+    case "runLoop":
+      return runLoop(engineFor(run), { ...run, hostTools: run.hostTools?.map(hostTool) }, options);
     case "sniff":
       return sniff(decode(run.data));
     case "validate":
@@ -72,14 +101,19 @@ function perform(run, options) {
 let running;
 async function answer(run) {
   const { id } = run;
-  const { cancelAfterProgress, ...options } = run.options;
+  const { cancelAfterProgress, cancelAt, pauseAt, approval, ...given } = run.options;
+  const options = { ...given, approver: () => approval };
   const canceller = new AbortController();
   const clock = new HarnessClock((message) => send({ ...message, id }));
   const progress = [];
   const onProgress = (update) => {
     if (progress.push(update) === cancelAfterProgress) canceller.abort();
   };
-  const onEvent = (event) => send({ type: "event", id, event });
+  const onEvent = (event) => {
+    send({ type: "event", id, event });
+    if (event.name === cancelAt) canceller.abort();
+    if (event.name === pauseAt) blockForever();
+  };
   running = { id, clock, canceller };
   try {
     const result = await perform(run, { ...options, env: run.env, signal: canceller.signal, clock, onProgress, onEvent });

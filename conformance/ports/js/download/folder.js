@@ -53,7 +53,8 @@ export function saveAs(verb, folder, chunks, describe) {
   });
 }
 
-async function spool(path, chunks) {
+/** Writes a new file. Gives `{head, sizeBytes, sha256}`. */
+export async function spool(path, chunks) {
   const hash = createHash("sha256");
   let head = Buffer.alloc(0);
   let sizeBytes = 0;
@@ -83,7 +84,11 @@ async function claim(temporary, path) {
 async function holds(path, { sizeBytes, sha256 }) {
   const found = await lstat(path);
   if (!found.isFile() || found.size !== sizeBytes) return false;
+  return (await hashFile(path)) === sha256;
+}
+
+export async function hashFile(path) {
   const hash = createHash("sha256");
   for await (const chunk of createReadStream(path)) hash.update(chunk);
-  return hash.digest("hex") === sha256;
+  return hash.digest("hex");
 }

@@ -15,8 +15,8 @@ export const realClock = {
 };
 
 /**
- * Runs `work({signal, wait})`. The signal aborts when `ms` have passed, with `timeoutError()` as its reason, or when
- * the caller's signal does. That reason is then what is thrown, whatever the abort made `work` throw.
+ * Runs `work({signal, wait, expire})`. The signal aborts when `ms` have passed, with `timeoutError()` as its reason,
+ * or when the caller's signal does. That reason is then what is thrown, whatever the abort made `work` throw.
  */
 export async function withDeadline({ clock, ms, callerSignal, timeoutError }, work) {
   const controller = new AbortController();
@@ -37,7 +37,7 @@ export async function withDeadline({ clock, ms, callerSignal, timeoutError }, wo
   callerSignal?.addEventListener("abort", cancel);
   const disarm = clock.after(ms, expire);
   try {
-    return await work({ signal, wait });
+    return await work({ signal, wait, expire });
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {

@@ -10,6 +10,7 @@ const isFolder = (value) => isText(value) && value !== "";
 const isUrl = (value) => isText(value) && parseUrl(value) !== undefined;
 const isWritePermit = (value) => isText(value) && value.endsWith("/**") && !value.includes("\0");
 const listOf = (holds) => (value) => Array.isArray(value) && value.every(holds);
+const isCaller = ({ tenant, principal, session, run, scopes }) => [tenant, principal, session, run].every(isText) && listOf(isText)(scopes);
 const CAP = ["a whole number of 1 or more", (value) => isWhole(value) && value >= 1];
 
 const RULES = {
@@ -20,6 +21,10 @@ const RULES = {
   outputDir: ["a non-empty string", isFolder],
   inputDirs: ["a list of non-empty strings", listOf(isFolder)],
   allowPrivateOrigins: ["a list of http(s) URLs", listOf(isUrl)],
+  storeDir: ["a non-empty string", isFolder],
+  caller: ["an object with tenant, principal, session, run and scopes", isCaller],
+  timeoutMs: ["a whole number", isWhole],
+  maxSteps: CAP,
   variant: ["a string", isText],
   http: ["true or false", (value) => typeof value === "boolean"],
   engineLabel: ["a string", isText],
