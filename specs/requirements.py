@@ -10,7 +10,10 @@ from .capabilities import NEEDS
 Level = Literal["must", "should"]  # a rule is a should when breaking it would hurt no user of the port
 
 _REQUIREMENT = re.compile(
-    r"^- \*\*([A-Z]+-\d+)\*\* \((must|should)\) (.*(?:\n  .*)*)((?:\n\n? *\|.*)*)", re.MULTILINE
+    r"^- \*\*([A-Z]+-\d+)\*\* \((must|should)\) (.*(?:\n  (?!>).*)*)"
+    r"((?:\n  >.*)*)"  # its example
+    r"((?:\n\n? *\|.*)*)",  # its table
+    re.MULTILINE,
 )
 
 
@@ -20,14 +23,18 @@ class Requirement(NamedTuple):
     text: str
     document: str  # the spec's file name
     capability: str | None  # None for the rules of the harness itself, which its tests pin
+    example: str = ""  # ends with the id of the case that it comes from, in brackets
 
 
 @functools.cache
 def requirements() -> dict[str, Requirement]:
     found = {}
     for path in sorted(Path(__file__).parent.glob("*.md")):
-        for id, level, text, table in _REQUIREMENT.findall(path.read_text(encoding="utf-8")):
+        for id, level, text, quoted, table in _REQUIREMENT.findall(path.read_text(encoding="utf-8")):
             capability = "clock" if id.startswith("CLOCK-") else path.stem if path.stem in NEEDS else None
             pointer = " (See also the table below it.)" if table else ""
-            found[id] = Requirement(id, level, " ".join(text.split()) + pointer, path.name, capability)
+            example = quoted.replace("\n  >", "").strip()
+            found[id] = Requirement(
+                id, level, " ".join(text.split()) + pointer, path.name, capability, example
+            )
     return found
