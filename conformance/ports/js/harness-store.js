@@ -5,12 +5,31 @@ import { Store } from "./governed/store.js";
 
 export async function seedArtifacts(seeds, { storeDir, caller, clock }) {
   for (const seed of seeds) {
-    const { id, mediaType, origin, run, data = "", padTo = 0, unsent, expiresInMs, damagedData } = { ...caller, ...seed };
+    const {
+      id,
+      mediaType,
+      origin,
+      run,
+      data = "",
+      padTo = 0,
+      unsent,
+      expiresInMs,
+      damagedData,
+    } = { ...caller, ...seed };
     const store = new Store(storeDir, { ...caller, ...seed });
     const given = Buffer.from(data, "base64");
     await store.add(id, async (path) => {
       const { sizeBytes, sha256 } = await spool(path, [Buffer.concat([given], Math.max(given.length, padTo))]);
-      const artifact = { id, name: id, mediaType, sizeBytes, sha256, origin, trust: "EXTERNAL_UNTRUSTED", attached: false };
+      const artifact = {
+        id,
+        name: id,
+        mediaType,
+        sizeBytes,
+        sha256,
+        origin,
+        trust: "EXTERNAL_UNTRUSTED",
+        attached: false,
+      };
       if (!unsent) artifact.run = run;
       if (expiresInMs !== undefined) artifact.expiresAtMs = clock.date() + expiresInMs;
       return { artifact };

@@ -16,10 +16,17 @@ const HAS_TYPE = {
 
 export const trim = (text) => text.replace(/^[ \t\r\n]+|(?<![ \t\r\n])[ \t\r\n]+$/g, "");
 const blank = (text) => trim(text) === "" && "must not be blank";
-const isSize = (text) => /^[1-9]\d*x[1-9]\d*$/.test(text) && text.split("x").every((edge) => edge >= 16 && edge <= 8192);
+const isSize = (text) =>
+  /^[1-9]\d*x[1-9]\d*$/.test(text) && text.split("x").every((edge) => edge >= 16 && edge <= 8192);
 
 const choice = (description, values, fallback) => ({ type: "string", description, enum: values, default: fallback });
-const range = (description, minimum, maximum, fallback) => ({ type: "integer", description, minimum, maximum, default: fallback });
+const range = (description, minimum, maximum, fallback) => ({
+  type: "integer",
+  description,
+  minimum,
+  maximum,
+  default: fallback,
+});
 
 /** JSON Schema for each, but for `fault`, which says what else is wrong with a value, and `reserved`. */
 const tableFor = (providers) => ({
@@ -65,7 +72,8 @@ function whatIsWrong(name, value, rule) {
   if (value === rule.reserved) return `has a value that is reserved: ${value}`;
   if (!HAS_TYPE[rule.type](value)) return `must be of type ${rule.type}`;
   if (rule.enum && !rule.enum.includes(value)) return `must be one of ${rule.enum.join(", ")}`;
-  if (rule.type === "integer" && (value < rule.minimum || value > rule.maximum)) return `must be from ${rule.minimum} to ${rule.maximum}`;
+  if (rule.type === "integer" && (value < rule.minimum || value > rule.maximum))
+    return `must be from ${rule.minimum} to ${rule.maximum}`;
   return rule.fault?.(value);
 }
 
@@ -86,7 +94,12 @@ export function findFaults(args, providers) {
 export function withDefaults(args) {
   const defaults = Object.fromEntries(Object.entries(tableFor([])).map(([name, rule]) => [name, rule?.default]));
   const all = { ...defaults, provider_options: {}, metadata: {}, ...args };
-  return { ...all, prompt: trim(all.prompt), output_dir: trim(all.output_dir), format: all.format.replace("jpg", "jpeg") };
+  return {
+    ...all,
+    prompt: trim(all.prompt),
+    output_dir: trim(all.output_dir),
+    format: all.format.replace("jpg", "jpeg"),
+  };
 }
 
 export function inputSchema(providers) {

@@ -11,7 +11,12 @@ import { hasCredentials, stamp } from "./provenance.js";
 
 const BOUNDS = { types: ["image/png", "image/jpeg", "image/webp"], maxBytes: 50 * 2 ** 20, maxEdge: 16_384 };
 
-const slug = (text) => text.replace(/[^\w.]+/g, "-").toLowerCase().slice(0, 64).replace(/^[-.]+|[-.]+$/g, "") || "image";
+const slug = (text) =>
+  text
+    .replace(/[^\w.]+/g, "-")
+    .toLowerCase()
+    .slice(0, 64)
+    .replace(/^[-.]+|[-.]+$/g, "") || "image";
 
 export class Gallery {
   constructor({ args, request }, options) {
@@ -32,7 +37,10 @@ export class Gallery {
     const file = isSigned ? bytes : stamp(bytes, this.request, this.options);
     const variant = `${this.prefix}-${index}-${sha256(file).slice(0, 8)}`;
     // A name that is not permitted is a link, which counts as taken.
-    const saved = await saveAs(TOOL, this.#permitted(this.folder), [file], () => ({ stem: variant, extension: EXTENSIONS.get(mimeType) }));
+    const saved = await saveAs(TOOL, this.#permitted(this.folder), [file], () => ({
+      stem: variant,
+      extension: EXTENSIONS.get(mimeType),
+    }));
     const filename = basename(saved.path);
     const record = {
       index,
@@ -46,13 +54,16 @@ export class Gallery {
       sha256: saved.sha256,
       variant_id: variant,
       seed: this.request.seed,
-      warnings: isSigned ? [...warnings, "content_credentials_preserved: the file is signed, so it was saved unchanged"] : warnings,
+      warnings: isSigned
+        ? [...warnings, "content_credentials_preserved: the file is signed, so it was saved unchanged"]
+        : warnings,
     };
     return { record, isSigned, decodedBytes: bytes.length };
   }
 
   async saveManifest(manifest) {
-    const name = `${this.prefix}-${sha256(manifest.images.map((image) => image.sha256).join("")).slice(0, 8)}.manifest.json`;
+    const hash = sha256(manifest.images.map((image) => image.sha256).join(""));
+    const name = `${this.prefix}-${hash.slice(0, 8)}.manifest.json`;
     this.#permitted(this.#pathOf(name));
     await replaceFile(TOOL, this.#permitted(this.folder), name, `${stringify(manifest)}\n`);
     return this.#pathOf(name);
@@ -63,7 +74,10 @@ export class Gallery {
   }
 
   #permitted(path) {
-    const resolved = confine(path, (this.options.permits.write ?? []).map((entry) => entry.slice(0, -"**".length)));
+    const resolved = confine(
+      path,
+      (this.options.permits.write ?? []).map((entry) => entry.slice(0, -"**".length)),
+    );
     if (!resolved) throw new MediaError("path_denied", `${TOOL}: permits.write does not cover ${path}`);
     return resolved;
   }

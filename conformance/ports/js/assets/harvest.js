@@ -26,7 +26,11 @@ export class Harvest {
       const index = this.count++;
       try {
         const kept = revisedPrompt && firstCharacters(revisedPrompt, MAX_TEXT);
-        this.saved.push({ ...(await gallery.saveImage(index, read(), warnings)), revisedPrompt: kept ?? null, isClamped: kept !== revisedPrompt });
+        this.saved.push({
+          ...(await gallery.saveImage(index, read(), warnings)),
+          revisedPrompt: kept ?? null,
+          isClamped: kept !== revisedPrompt,
+        });
       } catch (error) {
         this.failure ??= error;
       }
@@ -35,7 +39,12 @@ export class Harvest {
 
   get images() {
     const { args, request } = this.order;
-    return this.saved.map(({ record }) => ({ ...record, provider: request.provider, model: request.model, metadata: args.metadata }));
+    return this.saved.map(({ record }) => ({
+      ...record,
+      provider: request.provider,
+      model: request.model,
+      metadata: args.metadata,
+    }));
   }
 
   /** The keys that the result and the manifest share. */
@@ -84,14 +93,18 @@ export class Harvest {
     const { provider, request, wantedFormat } = this.order;
     const extra = provider.assets.reply?.extraImagesWarning;
     const aboutReplies = [
-      extra && this.batches.some((batch) => batch.size > 1) && `${extra}: a reply had several images, and all were kept`,
+      extra &&
+        this.batches.some((batch) => batch.size > 1) &&
+        `${extra}: a reply had several images, and all were kept`,
       clamp(text, MAX_TEXT) !== text && "provider_text_clamped: the provider's text was cut",
       this.saved.some((image) => image.isClamped) && "revised_prompt_clamped: a revised prompt was cut",
     ];
     return [
       ...aboutReplies.sort(),
       this.saved.length < request.n && `count_shortfall: ${this.saved.length} of ${request.n} images came`,
-      wantedFormat && this.saved.some(({ record }) => record.format !== wantedFormat) && `format_mismatch: an image is not ${wantedFormat}`,
+      wantedFormat &&
+        this.saved.some(({ record }) => record.format !== wantedFormat) &&
+        `format_mismatch: an image is not ${wantedFormat}`,
     ].filter(Boolean);
   }
 }

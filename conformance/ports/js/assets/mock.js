@@ -27,7 +27,13 @@ export const MOCK = {
       },
     ],
     rules: [
-      { setting: "format", in: ["jpeg", "webp"], action: "warn", warning: "mock_format", reason: "the mock draws only PNG" },
+      {
+        setting: "format",
+        in: ["jpeg", "webp"],
+        action: "warn",
+        warning: "mock_format",
+        reason: "the mock draws only PNG",
+      },
       { setting: "model", action: "warn", warning: "rehearsal", reason: NOTE },
     ],
   },
@@ -58,7 +64,10 @@ export class MockArtist {
 
   async *draw() {
     const { params } = this;
-    const images = Array.from({ length: params.n }, (_, index) => ({ read: () => paint(params, index), warnings: [`rehearsal: ${NOTE}`] }));
+    const images = Array.from({ length: params.n }, (_, index) => ({
+      read: () => paint(params, index),
+      warnings: [`rehearsal: ${NOTE}`],
+    }));
     const [input_tokens, output_tokens] = [Math.ceil([...params.prompt].length / 4), 1120 * params.n];
     yield {
       images,

@@ -11,8 +11,10 @@ export function makeOrder(providers, given) {
   const provider = pickProvider(providers, args);
   const { assets } = provider;
   const { prompt, n, model = assets.defaultModel } = args;
-  if ([...prompt].length > assets.maxPromptLength) throw fault("prompt", `must have at most ${assets.maxPromptLength} characters`);
-  if (assets.plainModelNames && /[^\w.-]/.test(model)) throw fault("model", "must have only letters, digits, ., _ and -");
+  if ([...prompt].length > assets.maxPromptLength)
+    throw fault("prompt", `must have at most ${assets.maxPromptLength} characters`);
+  if (assets.plainModelNames && /[^\w.-]/.test(model))
+    throw fault("model", "must have only letters, digits, ., _ and -");
 
   const warnings = [];
   const warn = (prefix, text) => warnings.push(`${prefix}: ${text}`);
@@ -22,13 +24,15 @@ export function makeOrder(providers, given) {
   for (const name of ["quality", "format", "compression", "background", "seed"]) {
     if (![undefined, "auto"].includes(args[name])) settings.set(name, args[name]);
   }
-  if (args.format === "png" && settings.delete("compression")) warn("compression_ignored", "a PNG has no compression level");
+  if (args.format === "png" && settings.delete("compression"))
+    warn("compression_ignored", "a PNG has no compression level");
   const options = new Map(Object.entries(assets.options ?? {}));
   addOptions(settings, options, args.provider_options, warn);
   const sized = sizeParams(assets.sizes, model, asked, warn);
   for (const rule of assets.rules ?? []) {
     if (!settings.has(rule.setting) || !applies(rule, settings.get(rule.setting), model, n)) continue;
-    if (rule.action === "refuse") throw fault(options.has(rule.setting) ? "provider_options" : rule.setting, `is refused: ${rule.reason}`);
+    if (rule.action === "refuse")
+      throw fault(options.has(rule.setting) ? "provider_options" : rule.setting, `is refused: ${rule.reason}`);
     warn(rule.warning, rule.reason);
     if (rule.action === "drop") settings.delete(rule.setting);
     if (rule.action === "replace") settings.set(rule.setting, rule.with);
@@ -64,5 +68,11 @@ function addOptions(settings, options, given, warn) {
 
 function applies({ in: values, modelStarts = "", modelEnds = "", unlessModelStarts, minCount = 1 }, value, model, n) {
   const isSpared = unlessModelStarts && model.startsWith(unlessModelStarts);
-  return (values?.includes(String(value)) ?? true) && model.startsWith(modelStarts) && model.endsWith(modelEnds) && !isSpared && n >= minCount;
+  return (
+    (values?.includes(String(value)) ?? true) &&
+    model.startsWith(modelStarts) &&
+    model.endsWith(modelEnds) &&
+    !isSpared &&
+    n >= minCount
+  );
 }

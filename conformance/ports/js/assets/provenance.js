@@ -33,7 +33,14 @@ export const hasCredentials = (mimeType, data) => FINDERS[mimeType](data);
 
 /** What is no sound PNG comes back unchanged. */
 export function stamp(data, { provider, model, prompt, seed }, { textKeyword, engineLabel }) {
-  const facts = canonical({ engine: engineLabel, model, prompt: firstCharacters(prompt, 500), provider, seed, tool: TOOL });
+  const facts = canonical({
+    engine: engineLabel,
+    model,
+    prompt: firstCharacters(prompt, 500),
+    provider,
+    seed,
+    tool: TOOL,
+  });
   const ascii = facts.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   try {
     return insertText(data, textKeyword, ascii);

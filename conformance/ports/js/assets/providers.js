@@ -1,4 +1,5 @@
-// Which provider draws, and with what key and endpoint (PICK, STATIC-4). A provider is a style with `assets`, or the mock.
+// Which provider draws, and with what key and endpoint (PICK, STATIC-4).
+// A provider is a style with `assets`, or the mock.
 import { findKey, variable } from "../engine/credentials.js";
 import * as is from "../engine/rules.js";
 import { fault } from "./arguments.js";

@@ -20,7 +20,8 @@ class ImagePlan extends WirePlan {
 }
 
 function decode(base64) {
-  if (base64?.length % 4 === 0 && !/[^A-Za-z0-9+/]/.test(base64.replace(/={1,2}$/, ""))) return Buffer.from(base64, "base64");
+  if (base64?.length % 4 === 0 && !/[^A-Za-z0-9+/]/.test(base64.replace(/={1,2}$/, "")))
+    return Buffer.from(base64, "base64");
   throw new MediaError("no_result", `${TOOL}: an image did not come as standard base64`);
 }
 
@@ -70,7 +71,12 @@ export class RemoteArtist {
     const failure = this.#failure(reply, drawn.length, said);
     if (failure) this.#addDetails(failure, reply);
     return {
-      images: failure ? [] : drawn.map((item) => ({ read: () => decode(base64Of(item)), revisedPrompt: cleanTexts(item, revisedPromptPath)[0] })),
+      images: failure
+        ? []
+        : drawn.map((item) => ({
+            read: () => decode(base64Of(item)),
+            revisedPrompt: cleanTexts(item, revisedPromptPath)[0],
+          })),
       counts: this.#counts(reply),
       texts: said,
       unsaved: urls.filter(isHttp).map((url) => redactor.hide(url)),
@@ -81,14 +87,18 @@ export class RemoteArtist {
 
   #failure(reply, imageCount, said) {
     const { entry, redactor } = this.call;
-    if (imageCount > MAX_IMAGES) return new MediaError("too_large", `${TOOL}: the reply has more than ${MAX_IMAGES} images`);
+    if (imageCount > MAX_IMAGES)
+      return new MediaError("too_large", `${TOOL}: the reply has more than ${MAX_IMAGES} images`);
     if (imageCount > 0) return undefined;
     const refusal = firstHolding(reply, entry.refused);
     const reasons = refusal
       ? [...texts(reply, refusal.path), ...texts(reply, refusal.reasonPath)]
       : [...texts(reply, firstHolding(reply, entry.failed)?.path), ...said];
     const [code, what] = refusal ? ["refused", "the provider refused"] : ["no_result", "the reply has no image"];
-    return new MediaError(code, `${TOOL}: ${what}${reasons.length > 0 ? `: ${redactor.quote(reasons.join("; "))}` : ""}`);
+    return new MediaError(
+      code,
+      `${TOOL}: ${what}${reasons.length > 0 ? `: ${redactor.quote(reasons.join("; "))}` : ""}`,
+    );
   }
 
   #counts(reply) {
@@ -97,9 +107,12 @@ export class RemoteArtist {
   }
 
   #addDetails(error, json) {
-    const show = (value) => (typeof value === "string" ? this.call.redactor.quote(value) : echo(value, this.call, 2000));
+    const show = (value) =>
+      typeof value === "string" ? this.call.redactor.quote(value) : echo(value, this.call, 2000);
     const found = Object.entries(this.selectors.details ?? {}).flatMap(([name, selector]) =>
-      find(json, selector).slice(0, 1).map((value) => [name, show(value)]),
+      find(json, selector)
+        .slice(0, 1)
+        .map((value) => [name, show(value)]),
     );
     if (error.status) found.push(["status_code", error.status]);
     if (found.length > 0) error.details = Object.fromEntries(found);

@@ -8,7 +8,9 @@ function pixels(size) {
 
 /** How far one shape's width / height is from another's. Whole thousandths and one division keep a tie a tie. */
 function difference(shape, other) {
-  const [width, height, otherWidth, otherHeight] = `${shape}:${other}`.split(/[x:]/).map((side) => Math.round(side * 1000));
+  const [width, height, otherWidth, otherHeight] = `${shape}:${other}`
+    .split(/[x:]/)
+    .map((side) => Math.round(side * 1000));
   return (width * otherHeight - otherWidth * height) / (height * otherHeight);
 }
 
@@ -17,17 +19,20 @@ function exact(rule, { size, ratio }) {
   const { width, height } = pixels(size);
   const [shorter, longer] = [Math.min(width, height), Math.max(width, height)];
   const { multipleOf = 1, maxEdge = Infinity, maxRatio = Infinity, minArea = 0, maxArea = Infinity } = rule;
-  if (width % Number(multipleOf) || height % Number(multipleOf)) throw fault("size", `must have edges that are multiples of ${multipleOf}`);
+  if (width % Number(multipleOf) || height % Number(multipleOf))
+    throw fault("size", `must have edges that are multiples of ${multipleOf}`);
   if (longer > maxEdge) throw fault("size", `must have no edge over ${maxEdge}`);
   if (longer > Number(maxRatio) * shorter) throw fault("size", `must have no edge over ${maxRatio} times the other`);
-  if (width * height < minArea || width * height > maxArea) throw fault("size", `must have from ${minArea} to ${maxArea} pixels`);
+  if (width * height < minArea || width * height > maxArea)
+    throw fault("size", `must have from ${minArea} to ${maxArea} pixels`);
   return { width, height };
 }
 
 function orientation(rule, { size, ratio }, warn) {
   const lean = difference(size ?? ratio, "1:1");
   const chosen = lean > 0 ? rule.landscape : lean < 0 ? rule.portrait : rule.square;
-  if (size ? chosen !== size : difference(chosen, ratio) !== 0) warn("size_remapped", `${size ?? ratio} was sent as ${chosen}`);
+  if (size ? chosen !== size : difference(chosen, ratio) !== 0)
+    warn("size_remapped", `${size ?? ratio} was sent as ${chosen}`);
   return pixels(chosen);
 }
 
@@ -35,7 +40,8 @@ function nearestRatio(rule, { size, ratio }, warn) {
   const distance = (offered) => Math.abs(difference(offered, size ?? ratio));
   const aspectRatio = rule.ratios.reduce((best, offered) => (distance(offered) < distance(best) ? offered : best));
   if (distance(aspectRatio) > 0) {
-    if (!rule.nearest) throw fault(size ? "size" : "aspect_ratio", `must have one of the ratios ${rule.ratios.join(", ")}`);
+    if (!rule.nearest)
+      throw fault(size ? "size" : "aspect_ratio", `must have one of the ratios ${rule.ratios.join(", ")}`);
     if (!size) warn("aspect_remapped", `${ratio} was sent as ${aspectRatio}`);
   }
   if (!size) return { aspectRatio };

@@ -24,7 +24,9 @@ const sizeFields = {
   ...each(name, "warning", "classParam"),
 };
 const SIZE_RULES = {
-  exact: is.strictRecord({ ...sizeFields, ratios: is.all(is.mapOf(is.anything, size), is.needs(...RATIOS)) }, ["ratios"]),
+  exact: is.strictRecord({ ...sizeFields, ratios: is.all(is.mapOf(is.anything, size), is.needs(...RATIOS)) }, [
+    "ratios",
+  ]),
   orientation: is.strictRecord(sizeFields, ["square", "landscape", "portrait"]),
   ratio: is.strictRecord({ ...sizeFields, ratios: is.someOf(ratio) }, ["ratios", "warning", "classParam", "classes"]),
 };
@@ -64,6 +66,7 @@ const assetsFields = {
 
 export function checkAssets({ assets, auth, verbs: { image } }) {
   is.record(assetsFields, ["provider", "defaultModel", "sizes"])(assets, "assets");
-  if (image?.mode !== "sync" || !image.output?.base64Path) is.refuse("assets needs an image verb that is a sync wire entry with base64Path");
+  if (image?.mode !== "sync" || !image.output?.base64Path)
+    is.refuse("assets needs an image verb that is a sync wire entry with base64Path");
   if (assets.keyEnv && !auth) is.refuse("assets.keyEnv needs auth");
 }

@@ -1,4 +1,5 @@
-// The tool image_generate: the order of a call, its events, and what can be told without running (PERMIT-1, KEEP-6, TELL, STATIC).
+// The tool image_generate: the order of a call, its events, and what can be told without running
+// (PERMIT-1, KEEP-6, TELL, STATIC).
 import { describeError, MediaError, namingSaved } from "../engine/errors.js";
 import { readOptions } from "../engine/options.js";
 import { findFaults, inputSchema, TOOL, trim } from "./arguments.js";
@@ -49,7 +50,8 @@ export class ImageTool {
     const tell = (name, fields) => rawOptions.onEvent?.({ name: `image_generation.${name}`, ...fields });
     try {
       const options = { ...DEFAULTS, ...readOptions(TOOL, rawOptions) };
-      if (!options.permits.tools?.includes(TOOL)) throw new MediaError("refused", `${TOOL}: permits.tools does not list this tool`);
+      if (!options.permits.tools?.includes(TOOL))
+        throw new MediaError("refused", `${TOOL}: permits.tools does not list this tool`);
       const [fault] = findFaults(args, this.#names);
       if (fault) throw fault;
       return await fulfil(makeOrder(this.#providers, args), options, tell);
@@ -77,7 +79,8 @@ async function fulfil(order, options, tell) {
   const summary = harvest.summary(artist.host, clock.date());
   let manifest_path = null;
   try {
-    if (args.manifest && images.length > 0) manifest_path = await gallery.saveManifest(harvest.manifest(summary, options.engineLabel));
+    if (args.manifest && images.length > 0)
+      manifest_path = await gallery.saveManifest(harvest.manifest(summary, options.engineLabel));
   } catch (error) {
     harvest.failure ??= error;
   }
@@ -85,7 +88,13 @@ async function fulfil(order, options, tell) {
 
   const { usage, cost_usd, warnings } = summary;
   if (harvest.failure) {
-    const kept = batches.length > 0 && { images, usage, cost_usd, manifest_path, unsaved: batches.flatMap((batch) => batch.unsaved) };
+    const kept = batches.length > 0 && {
+      images,
+      usage,
+      cost_usd,
+      manifest_path,
+      unsaved: batches.flatMap((batch) => batch.unsaved),
+    };
     throw Object.assign(namingSaved(harvest.failure, images), { mayBeCharged: artist.mayBeCharged }, kept);
   }
   for (const message of warnings) tell("warning", { message });
@@ -122,5 +131,6 @@ function tellOfImages(saved, tell) {
     tell("decoded", { index, mime_type, width, height, size_bytes: decodedBytes });
   }
   if (saved.some((image) => image.isSigned)) tell("credentials_detected", { standard: "c2pa" });
-  for (const { record } of saved) tell("saved", { path: record.path, sha256_8: record.sha256.slice(0, 8), size_bytes: record.size_bytes });
+  for (const { record } of saved)
+    tell("saved", { path: record.path, sha256_8: record.sha256.slice(0, 8), size_bytes: record.size_bytes });
 }

@@ -71,7 +71,10 @@ export const isKeyword = (text) => text.length <= 79 && KEYWORD.test(text);
 
 export function insertText(png, keyword, text) {
   if (!isKeyword(keyword)) {
-    throw new MediaError("invalid_argument", "a keyword is 1 to 79 printable Latin-1 characters, with single inner spaces");
+    throw new MediaError(
+      "invalid_argument",
+      "a keyword is 1 to 79 printable Latin-1 characters, with single inner spaces",
+    );
   }
   if (/[^\x01-\xff]/.test(text)) throw new MediaError("invalid_argument", "the text must be Latin-1, without NUL");
   if (png.length < HEADER_END || !has(png, 0, `${PNG_SIGNATURE}\0\0\0\rIHDR`)) {

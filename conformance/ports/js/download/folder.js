@@ -37,7 +37,10 @@ export function replaceFile(verb, folder, name, content) {
 
 /** Saves a file under its hash. Gives `{mimeType, path, sizeBytes, sha256}`. */
 export function save(verb, folder, chunks, label) {
-  return saveAs(verb, folder, chunks, (head, sha256) => ({ stem: `${verb}-${sha256.slice(0, 16)}`, ...identify(verb, head, label) }));
+  return saveAs(verb, folder, chunks, (head, sha256) => ({
+    stem: `${verb}-${sha256.slice(0, 16)}`,
+    ...identify(verb, head, label),
+  }));
 }
 
 /** `describe(head, sha256)` gives the `stem` and `extension` of the name, and perhaps a `mimeType`. */

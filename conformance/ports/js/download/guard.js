@@ -20,7 +20,9 @@ const isPrivate = (address) => PRIVATE.check(address, family(address));
 
 /** A `guard` for HttpClient. A name is checked inside the connection's own lookup, so it cannot change after. */
 export function addressGuard({ verb, style, options, redactor }, { trustsBase = true } = {}) {
-  const exempt = [...(trustsBase ? [style.baseUrl] : []), ...(options.allowPrivateOrigins ?? [])].map((url) => parseUrl(url).site.origin);
+  const exempt = [...(trustsBase ? [style.baseUrl] : []), ...(options.allowPrivateOrigins ?? [])].map(
+    (url) => parseUrl(url).site.origin,
+  );
   return (site) => {
     if (exempt.includes(site.origin)) return undefined;
     const refusal = new MediaError(

@@ -14,7 +14,11 @@ function decode({ verb, redactor }, { uri, base64, label }) {
   return { bytes: media.bytes, label: redactor.hide(media.label ?? "") };
 }
 
-const asData = (verb, type, { bytes, label }) => ({ type, mimeType: identify(verb, bytes, label).mimeType, data: bytes.toString("base64") });
+const asData = (verb, type, { bytes, label }) => ({
+  type,
+  mimeType: identify(verb, bytes, label).mimeType,
+  data: bytes.toString("base64"),
+});
 
 export function saveInline(call, inline) {
   const { bytes, label } = decode(call, inline);

@@ -53,7 +53,8 @@ export class Call {
     return this.within(this.timeoutMs, async (deadline) => {
       const { status, done, failure } = await this.#poll(deadline);
       const cancelled = !done && !failure;
-      if (cancelled) await this.provider.ask({ ...this.plan.request("cancel", this), read: this.provider.anything }, deadline);
+      if (cancelled)
+        await this.provider.ask({ ...this.plan.request("cancel", this), read: this.provider.anything }, deadline);
       return { cancelled, status: this.redactor.hide(status) };
     });
   }
@@ -105,9 +106,12 @@ export class Call {
   async #round(deadline) {
     const hasEnded = ({ done, failure }) => done || failure;
     const state = await this.#poll(deadline);
-    if (hasEnded(state) || !this.entry.queue || this.plan.isQueued(await this.#fetch("queue", deadline), this)) return state;
+    if (hasEnded(state) || !this.entry.queue || this.plan.isQueued(await this.#fetch("queue", deadline), this))
+      return state;
     const again = await this.#poll(deadline);
-    return hasEnded(again) ? again : { ...again, failure: new MediaError("job_failed", `${this.subject} was lost by the provider`) };
+    return hasEnded(again)
+      ? again
+      : { ...again, failure: new MediaError("job_failed", `${this.subject} was lost by the provider`) };
   }
 
   async #poll(deadline) {

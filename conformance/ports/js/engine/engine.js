@@ -24,7 +24,9 @@ export class Engine {
     this.styles = styles.map(loadStyle);
     const routed = Object.entries(routes).map(([verb, index]) => {
       const style = Number.isInteger(index) && verb in VERBS && this.styles[index];
-      return style?.verbs?.[verb] ? makePlan(verb, style) : refuse(`the route of "${verb}" leads to no style with that verb`);
+      return style?.verbs?.[verb]
+        ? makePlan(verb, style)
+        : refuse(`the route of "${verb}" leads to no style with that verb`);
     });
     const plansOf = (style) => Object.keys(VERBS).flatMap((verb) => (verb in style.verbs ? makePlan(verb, style) : []));
     this.#plans = [...routed, ...this.styles.flatMap(plansOf)];
@@ -109,8 +111,9 @@ async function deliver(call, runJob) {
   // A reply that is itself the file was read, and perhaps saved, as it came.
   const isFile = entry.output?.body;
   const { files, text } = isFile ? { files: [reply] } : call.plan.output(reply, call);
+  const finish = saves ? downloadAll : presentAll;
   return {
-    files: isFile ? files : saves ? await downloadAll(call, files) : presentAll(call, files),
+    files: isFile ? files : await finish(call, files),
     ...(text !== undefined && { text: redactor.hide(text) }),
     ...(call.jobId && { jobId: redactor.hide(call.jobId) }),
     status: call.jobId ? redactor.hide(status) : status,

@@ -23,7 +23,7 @@ export class NotJsonError extends MediaError {
   }
 }
 
-/** A reply that says no: by its `status` (RESP-1), or else by its envelope. What it held may be secret, so it is private. */
+/** A reply that says no: by its `status` (RESP-1), or else by its envelope. It is private, as it may hold a key. */
 export class ReplyError extends MediaError {
   #reply;
 

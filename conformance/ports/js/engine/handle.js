@@ -4,7 +4,8 @@ import { isObject } from "./json.js";
 
 const MAX_CAPTURE = 8192;
 
-export const fitsHandle = (capture) => typeof capture === "string" && capture !== "" && [...capture].length <= MAX_CAPTURE;
+export const fitsHandle = (capture) =>
+  typeof capture === "string" && capture !== "" && [...capture].length <= MAX_CAPTURE;
 export const isJobId = (id) => typeof id === "string" && !["", ".", ".."].includes(id);
 const originOf = (style) => new URL(style.baseUrl).origin;
 

@@ -23,16 +23,16 @@ export class HttpClient {
   }
 
   /**
-   * Follows redirects, unless `follows` is false, and gives the last reply with its body unread.
-   * `guard(site)` may refuse a hop, or give the
-   * DNS lookup to use for it. `onConnect()` says that the request may have arrived. An `anonymous` request has none
-   * of the style's headers, and a `contentType` wins over the style's.
+   * Follows redirects, unless `follows` is false, and gives the last reply with its body unread. `guard(site)` may
+   * refuse a hop, or give the DNS lookup to use for it. `onConnect()` says that the request may have arrived. An
+   * `anonymous` request has none of the style's headers, and a `contentType` wins over the style's.
    */
   async open(request) {
     for (let hops = 0; ; hops++) {
       const reply = await this.#send(request);
       const { location } = reply.headers;
-      if (!REDIRECTS.includes(reply.statusCode) || !location || request.follows === false) return { reply, redirected: hops > 0 };
+      if (!REDIRECTS.includes(reply.statusCode) || !location || request.follows === false)
+        return { reply, redirected: hops > 0 };
       reply.destroy();
       if (hops === MAX_REDIRECTS) throw new MediaError("provider_error", `${this.verb}: too many redirects`);
       // Node reads a header as Latin-1.

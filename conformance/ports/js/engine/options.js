@@ -10,7 +10,8 @@ const isFolder = (value) => isText(value) && value !== "";
 const isUrl = (value) => isText(value) && parseUrl(value) !== undefined;
 const isWritePermit = (value) => isText(value) && value.endsWith("/**") && !value.includes("\0");
 const listOf = (holds) => (value) => Array.isArray(value) && value.every(holds);
-const isCaller = ({ tenant, principal, session, run, scopes }) => [tenant, principal, session, run].every(isText) && listOf(isText)(scopes);
+const isCaller = ({ tenant, principal, session, run, scopes }) =>
+  [tenant, principal, session, run].every(isText) && listOf(isText)(scopes);
 const CAP = ["a whole number of 1 or more", (value) => isWhole(value) && value >= 1];
 
 const RULES = {
@@ -28,7 +29,10 @@ const RULES = {
   variant: ["a string", isText],
   http: ["true or false", (value) => typeof value === "boolean"],
   engineLabel: ["a string", isText],
-  textKeyword: ["1 to 79 printable Latin-1 characters, with single inner spaces", (value) => isText(value) && isKeyword(value)],
+  textKeyword: [
+    "1 to 79 printable Latin-1 characters, with single inner spaces",
+    (value) => isText(value) && isKeyword(value),
+  ],
   permits: [
     "an object with lists of tools and, under write, of folders as <folder>/**",
     (value) => isObject(value) && listOf(isText)(value.tools ?? []) && listOf(isWritePermit)(value.write ?? []),

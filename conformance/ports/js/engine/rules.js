@@ -12,16 +12,24 @@ export function refuse(why) {
 }
 
 export const must = (what, holds) => (value, at) => holds(value) || refuse(`${at || "a style"} must be ${what}`);
-export const all = (...rules) => (value, at) => rules.forEach((rule) => rule(value, at));
+export const all =
+  (...rules) =>
+  (value, at) =>
+    rules.forEach((rule) => rule(value, at));
 export const oneOf = (...names) => must(`one of ${names.join(", ")}`, (value) => names.includes(value));
 export const anything = () => {};
 export const flag = oneOf(true, false);
 export const text = must("a string", (value) => typeof value === "string");
-export const like = (what, pattern) => all(text, must(what, (value) => pattern.test(value)));
+export const like = (what, pattern) =>
+  all(
+    text,
+    must(what, (value) => pattern.test(value)),
+  );
 export const anyObject = must("an object", isObject);
 export const anyList = must("a list", Array.isArray);
 export const nonEmpty = must("non-empty", (value) => Object.keys(value).length > 0);
-export const listOf = (rule) => all(anyList, (items, at) => items.forEach((item, index) => rule(item, `${at}.${index}`)));
+export const listOf = (rule) =>
+  all(anyList, (items, at) => items.forEach((item, index) => rule(item, `${at}.${index}`)));
 export const someOf = (rule) => all(listOf(rule), nonEmpty);
 export const whole = (least, most = Infinity) =>
   must(`a whole number from ${least} to ${most}`, (value) => isWhole(value) && value >= least && value <= most);
@@ -36,16 +44,22 @@ export const mapOf = (keyRule, rule) => (value, at) => {
 };
 
 const place = (at, key) => (at ? `${at}.${key}` : key);
-export const needs = (...keys) => (value, at) => keys.forEach((key) => key in value || refuse(`${place(at, key)} is missing`));
+export const needs =
+  (...keys) =>
+  (value, at) =>
+    keys.forEach((key) => key in value || refuse(`${place(at, key)} is missing`));
 
-const recordWith = (isNote) => (fields, required = []) => (value, at) => {
-  anyObject(value, at);
-  for (const key of Object.keys(value)) {
-    if (Object.hasOwn(fields, key)) fields[key](value[key], place(at, key));
-    else if (!isNote(key)) refuse(`unknown key ${place(at, key)}`);
-  }
-  needs(...required)(value, at);
-};
+const recordWith =
+  (isNote) =>
+  (fields, required = []) =>
+  (value, at) => {
+    anyObject(value, at);
+    for (const key of Object.keys(value)) {
+      if (Object.hasOwn(fields, key)) fields[key](value[key], place(at, key));
+      else if (!isNote(key)) refuse(`unknown key ${place(at, key)}`);
+    }
+    needs(...required)(value, at);
+  };
 
 /** An object with fixed keys, and notes. */
 export const record = recordWith((key) => /^[_$]/.test(key));
@@ -54,7 +68,10 @@ export const strictRecord = recordWith(() => false);
 export const mode = oneOf("sync", "async");
 export const kind = oneOf("image", "video", "audio", "text");
 export const variableName = like("a name of letters, digits and _", /^[A-Za-z_]\w*$/);
-export const dotPath = all(text, must("at most 1000 characters", (value) => [...value].length <= 1000));
+export const dotPath = all(
+  text,
+  must("at most 1000 characters", (value) => [...value].length <= 1000),
+);
 export const writePath = all(
   dotPath,
   must("a path of at most 64 segments, with no index above 9999", (path) => {
@@ -64,7 +81,10 @@ export const writePath = all(
 );
 export const method = like("an HTTP method", /^[A-Za-z]+$/);
 export const startMethod = all(method, like("a method that can have a body", /^(?!(get|head)$)/i));
-export const time = must("a whole number of milliseconds", (value) => value === null || (isWhole(value) && value <= 2 ** 53));
+export const time = must(
+  "a whole number of milliseconds",
+  (value) => value === null || (isWhole(value) && value <= 2 ** 53),
+);
 export const httpUrl = must("an http or https URL with a host", parseUrl);
 export const baseUrl = all(like("in visible ASCII, with no query or fragment", /^[!"$->@-~]+$/), httpUrl);
 export const headerValue = like("one line of ASCII", HEADER_VALUE);

@@ -51,9 +51,15 @@ const entry = (value, at) => (isWireEntry(value) ? wireEntry : coreEntry)(value,
 const styleFields = {
   baseUrl: is.baseUrl,
   headers: is.headers,
-  errorEnvelope: is.record({ codePath: is.dotPath, okValues: is.anyList, messagePath: is.dotPath }, ["codePath", "okValues"]),
+  errorEnvelope: is.record({ codePath: is.dotPath, okValues: is.anyList, messagePath: is.dotPath }, [
+    "codePath",
+    "okValues",
+  ]),
   verbs: is.record(Object.fromEntries(Object.keys(VERBS).map((name) => [name, entry]))),
-  auth: is.record({ env: is.someOf(is.variableName), header: is.headerName, prefix: is.headerValue, optional: is.flag }, ["env"]),
+  auth: is.record(
+    { env: is.someOf(is.variableName), header: is.headerName, prefix: is.headerValue, optional: is.flag },
+    ["env"],
+  ),
   authOrigins: is.listOf(is.all(origin, is.httpUrl)),
   // The tools that use these two check them.
   assets: is.anyObject,

@@ -40,7 +40,8 @@ export class Exchange {
     }
     try {
       const { step, values } = readParams(verb, entry, args);
-      for (const [name, { file }] of Object.entries(entry.params)) if (file) values[name] = new Files(values[name] ?? []);
+      for (const [name, { file }] of Object.entries(entry.params))
+        if (file) values[name] = new Files(values[name] ?? []);
       const request = buildRequest(step, new Scope(verb, values, "invalid_argument"), style);
       return { ...request, headers: [...request.headers, ["Accept-Encoding", "identity"]], follows: false };
     } catch {
@@ -50,11 +51,11 @@ export class Exchange {
 
   /** Sends the request, and writes the file at `path`. Gives `{mediaType, sizeBytes, sha256}`. */
   async send(request, { signal, expire }, path) {
-    const onConnect = this.clock.after(CONNECT_MS, expire);
+    const stopTimer = this.clock.after(CONNECT_MS, expire);
     const { reply } = await this.http
-      .open({ ...request, signal, onConnect })
+      .open({ ...request, signal, onConnect: stopTimer })
       .catch(() => Promise.reject(new Fault("tool.media.transport")))
-      .finally(onConnect);
+      .finally(stopTimer);
     try {
       this.#checkHead(reply);
       const { sizeBytes, sha256 } = await spool(path, this.#checkedBody(reply));
@@ -64,9 +65,13 @@ export class Exchange {
     }
   }
 
-  #checkHead({ statusCode, headers: { "content-type": label = "", "content-encoding": encoding = "identity", "content-length": length } }) {
+  #checkHead({
+    statusCode,
+    headers: { "content-type": label = "", "content-encoding": encoding = "identity", "content-length": length },
+  }) {
     if (statusCode !== 200) throw new Fault(`tool.media.${STATUS_REASONS[statusCode] ?? "upstream"}`);
-    if (essenceOf(label) !== this.mediaType || encoding.toLowerCase() !== "identity" || Number(length) === 0) throw new Fault("tool.media.invalid");
+    if (essenceOf(label) !== this.mediaType || encoding.toLowerCase() !== "identity" || Number(length) === 0)
+      throw new Fault("tool.media.invalid");
   }
 
   async *#checkedBody(reply) {

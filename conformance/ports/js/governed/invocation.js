@@ -10,7 +10,8 @@ const DECISIONS = ["approved", "denied", "expired", "cancelled"];
 
 /** Whether the invocation was waiting for this decision. */
 export function decide(store, id, decision) {
-  if (!DECISIONS.includes(decision)) throw new MediaError("invalid_argument", `a decision is one of ${DECISIONS.join(", ")}`);
+  if (!DECISIONS.includes(decision))
+    throw new MediaError("invalid_argument", `a decision is one of ${DECISIONS.join(", ")}`);
   return store.readMark(`asked ${id}`) !== undefined && store.mark(`decision ${id}`, decision);
 }
 
@@ -60,7 +61,10 @@ export class Invocation {
       return await withDeadline({ clock, ms, callerSignal, timeoutError }, (deadline) => this.#send(deadline));
     } catch (error) {
       callerSignal?.throwIfAborted();
-      if (!this.#isSent()) return error instanceof Fault ? this.#recordFailure(error.reason) : Promise.reject(error);
+      if (!this.#isSent()) {
+        if (error instanceof Fault) return this.#recordFailure(error.reason);
+        throw error;
+      }
       // Money may be spent, so the caller gets an outcome even from a store that cannot record one.
       const reason = error instanceof Fault ? error.reason : "tool.media.not_stored";
       return this.#recordFailure(reason).catch(() => failure(this.offer.name, this.id, "tool.media.not_stored"));
@@ -73,14 +77,25 @@ export class Invocation {
     if (ids.length > 0 && !options.caller.scopes.includes("artifact.read")) throw new Fault("policy.scope.missing");
     const exchange = new Exchange(offer, options);
     const onRead = (artifact_id) => this.#emit("artifact.read", { artifact_id });
-    const request = exchange.request(args, await readReferences(store, ids, offer.limits.references, options.clock.date(), onRead));
+    const request = exchange.request(
+      args,
+      await readReferences(store, ids, offer.limits.references, options.clock.date(), onRead),
+    );
     deadline.signal.throwIfAborted();
     store.mark(`sent ${id}`);
     this.#emit("tool.call.started");
     const { outcome } = await store.add(id, async (path) => {
       const file = await exchange.send(request, deadline, path);
       const name = `generated-${id}.${EXTENSIONS.get(file.mediaType)}`;
-      const artifact = { id, name, ...file, origin: "model_output", trust: "EXTERNAL_UNTRUSTED", run: options.caller.run, attached: true };
+      const artifact = {
+        id,
+        name,
+        ...file,
+        origin: "model_output",
+        trust: "EXTERNAL_UNTRUSTED",
+        run: options.caller.run,
+        attached: true,
+      };
       return { artifact, outcome: success(offer.name, id, artifact) };
     });
     return outcome;

@@ -9,25 +9,43 @@ const MAX_SEED = 2 ** 31 - 1;
 const UUID = "^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$";
 
 const positive = is.whole(1, Number.MAX_SAFE_INTEGER);
-const setOf = (rule) => is.all(is.someOf(rule), is.must("without repeats", (items) => new Set(items).size === items.length));
+const setOf = (rule) =>
+  is.all(
+    is.someOf(rule),
+    is.must("without repeats", (items) => new Set(items).size === items.length),
+  );
 const complete = (fields) => is.record(fields, Object.keys(fields));
 const toolFields = {
   sizes: setOf(is.like("a size such as 1024x768", /^[1-9]\d{0,5}x[1-9]\d{0,5}$/)),
   seed: is.whole(0, MAX_SEED),
   maxBytes: positive,
   timeoutMs: positive,
-  references: complete({ params: setOf(is.text), maxCount: is.whole(1, 32), maxBytes: positive, maxTotalBytes: positive }),
+  references: complete({
+    params: setOf(is.text),
+    maxCount: is.whole(1, 32),
+    maxBytes: positive,
+    maxTotalBytes: positive,
+  }),
 };
-const governedData = is.record({ image: complete(toolFields), video: complete({ ...toolFields, durations: setOf(positive) }) });
+const governedData = is.record({
+  image: complete(toolFields),
+  video: complete({ ...toolFields, durations: setOf(positive) }),
+});
 
 function checkStyle({ governed = {}, verbs }) {
   governedData(governed, "governed");
   for (const verb of ["image", "video"].filter((each) => each in governed)) {
     const { mode, output, result, params } = verbs[verb] ?? {};
     if (mode !== "sync" || !output?.body || result) {
-      is.refuse(`governed.${verb} needs verbs.${verb} to be a sync wire entry whose start is answered with the file (output.body)`);
+      is.refuse(`governed.${verb} needs verbs.${verb} to be a sync wire entry with output.body and no result step`);
     }
-    is.needs("prompt", "width", "height", "seed", ...(verb === "video" ? ["seconds"] : []))(params, `verbs.${verb}.params`);
+    is.needs(
+      "prompt",
+      "width",
+      "height",
+      "seed",
+      ...(verb === "video" ? ["seconds"] : []),
+    )(params, `verbs.${verb}.params`);
     for (const name of governed[verb].references.params) {
       is.oneOf("dataUri", "base64", "part")(params[name]?.file, `verbs.${verb}.params.${name}.file`);
     }
@@ -48,7 +66,9 @@ function propertiesOf({ limits: { sizes, seed, durations, references } }, versio
     prompt: { type: "string", description: "What to make.", minLength: 1, maxLength: 8000, pattern: "\\S" },
     size: { type: "string", description: "The width and height in pixels.", enum: sizes, default: sizes[0] },
     seed: { type: "integer", description: "The random seed.", minimum: 0, maximum: MAX_SEED, default: seed },
-    ...(durations && { duration_seconds: { type: "integer", description: "The length.", enum: durations, default: durations[0] } }),
+    ...(durations && {
+      duration_seconds: { type: "integer", description: "The length.", enum: durations, default: durations[0] },
+    }),
     ...(version !== "1.0.0" && {
       reference_image_ids: {
         type: "array",
@@ -65,7 +85,12 @@ export function definitionOf(offer, version) {
     name: offer.name,
     version,
     description: `Make one ${offer.verb} and attach it to the reply. Each call costs money, and needs approval.`,
-    inputSchema: { type: "object", properties: propertiesOf(offer, version), required: ["prompt"], additionalProperties: false },
+    inputSchema: {
+      type: "object",
+      properties: propertiesOf(offer, version),
+      required: ["prompt"],
+      additionalProperties: false,
+    },
     scopes: SCOPES,
     effect: "EXTERNAL_WRITE",
     risk: "HIGH",
@@ -75,10 +100,14 @@ export function definitionOf(offer, version) {
   };
 }
 
-function fits(value, { type, enum: values, pattern = "", maxLength = Infinity, minimum = 0, maximum = Infinity, maxItems, items }) {
+function fits(
+  value,
+  { type, enum: values, pattern = "", maxLength = Infinity, minimum = 0, maximum = Infinity, maxItems, items },
+) {
   if (values) return values.includes(value);
   if (type === "integer") return isWhole(value) && value >= minimum && value <= maximum;
-  if (type === "array") return Array.isArray(value) && value.length <= maxItems && value.every((item) => fits(item, items));
+  if (type === "array")
+    return Array.isArray(value) && value.length <= maxItems && value.every((item) => fits(item, items));
   return typeof value === "string" && [...value].length <= maxLength && new RegExp(pattern).test(value);
 }
 
@@ -87,6 +116,8 @@ export function readArguments(offer, version, args) {
   const properties = propertiesOf(offer, version);
   const isValid = ([name, value]) => Object.hasOwn(properties, name) && fits(value, properties[name]);
   if (!isObject(args) || !("prompt" in args) || !Object.entries(args).every(isValid)) return undefined;
-  const defaults = Object.entries(properties).flatMap(([name, schema]) => ("default" in schema ? [[name, schema.default]] : []));
+  const defaults = Object.entries(properties).flatMap(([name, schema]) =>
+    "default" in schema ? [[name, schema.default]] : [],
+  );
   return { ...Object.fromEntries(defaults), ...args };
 }

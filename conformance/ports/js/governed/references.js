@@ -13,8 +13,10 @@ export async function readReferences(store, ids, { maxBytes, maxTotalBytes }, no
   const artifacts = ids.map((id) => {
     const { artifact } = store.record(id);
     const hasExpired = artifact?.expiresAtMs <= nowMs;
-    if (artifact?.run === undefined || !ORIGINS.includes(artifact.origin) || hasExpired) throw new Fault("tool.media.reference_unavailable");
-    if (!TYPES.includes(artifact.mediaType) || artifact.sizeBytes === 0) throw new Fault("tool.media.reference_invalid");
+    if (artifact?.run === undefined || !ORIGINS.includes(artifact.origin) || hasExpired)
+      throw new Fault("tool.media.reference_unavailable");
+    if (!TYPES.includes(artifact.mediaType) || artifact.sizeBytes === 0)
+      throw new Fault("tool.media.reference_invalid");
     totalBytes += artifact.sizeBytes;
     if (artifact.sizeBytes > maxBytes || totalBytes > maxTotalBytes) throw new Fault("tool.media.reference_too_large");
     return artifact;

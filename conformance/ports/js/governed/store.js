@@ -3,7 +3,17 @@
 //   <conversation>/marks/<hash>                   a fact, such as a decision: the first to write it wins
 //   <conversation>/entries/<hash>/record.json     `{outcome?, artifact?}`, and beside it the artifact's `bytes`
 //   scratch/                                      where both are made, so that each appears whole
-import { closeSync, fsyncSync, linkSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../engine/hash.js";
 import { canonical } from "../engine/json.js";
@@ -59,9 +69,12 @@ export class Store {
     try {
       writeFileSync(draft, value);
       flush(draft);
-      const isFirst = unless(["EEXIST"], () => (linkSync(draft, join(this.#marks, sha256(name))), true));
+      linkSync(draft, join(this.#marks, sha256(name))); // A link, unlike a rename, fails if the name is taken.
       flush(this.#marks);
-      return isFirst ?? false;
+      return true;
+    } catch (error) {
+      if (error.code === "EEXIST") return false;
+      throw error;
     } finally {
       remove(draft);
     }
@@ -81,7 +94,7 @@ export class Store {
     return records.sort((left, right) => left.order - right.order).flatMap((record) => record.artifact ?? []);
   }
 
-  /** Adds the record that `make(bytesPath)` gives, with any bytes that it wrote there: both or neither. The first for an id wins. */
+  /** Adds the record that `make(bytesPath)` gives and any bytes that it wrote: both or neither. The first wins. */
   async add(id, make) {
     const draft = this.#scratch.newPath();
     try {

@@ -10,7 +10,8 @@ import { failure } from "./outcomes.js";
 import { Store } from "./store.js";
 
 /** A version 8 UUID (RFC 9562). Any process gets the same one from the same identity, with no look-up. */
-const uuidOf = (identity) => sha256(canonical(identity)).replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
+const uuidOf = (identity) =>
+  sha256(canonical(identity)).replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
 
 export class GovernedTools {
   #offers;
@@ -22,8 +23,10 @@ export class GovernedTools {
     this.#offers = findOffers(styles);
     this.#options = { toolVersion: VERSIONS.at(-1), ...readOptions("governed", rawOptions) };
     const { storeDir, caller, toolVersion, clock, timeoutMs = Infinity } = this.#options;
-    if (!storeDir || !caller) throw new MediaError("invalid_argument", "governed: the options storeDir and caller are required");
-    if (!VERSIONS.includes(toolVersion)) throw new MediaError("invalid_argument", `governed: toolVersion must be ${VERSIONS.join(" or ")}`);
+    if (!storeDir || !caller)
+      throw new MediaError("invalid_argument", "governed: the options storeDir and caller are required");
+    if (!VERSIONS.includes(toolVersion))
+      throw new MediaError("invalid_argument", `governed: toolVersion must be ${VERSIONS.join(" or ")}`);
     this.#runEndMs = clock.now() + Number(timeoutMs);
   }
 

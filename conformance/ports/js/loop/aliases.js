@@ -15,7 +15,8 @@ export function byAlias(tools) {
     const plain = name.replace(/[^\w-]/gu, "_").slice(0, MAX_LENGTH);
     if (plain === name) return name;
     let alias = plain;
-    for (let number = 2; taken.has(alias); number++) alias = `${plain.slice(0, MAX_LENGTH - `_${number}`.length)}_${number}`;
+    for (let number = 2; taken.has(alias); number++)
+      alias = `${plain.slice(0, MAX_LENGTH - `_${number}`.length)}_${number}`;
     taken.add(alias);
     return alias;
   }

@@ -19,11 +19,17 @@ export class Chat {
   async ask(messages, tools) {
     const { call, url, model } = this;
     const body = jsonBody({ model, messages, ...(tools.length > 0 && { tools }) });
-    const reply = await call.within(call.timeoutMs, (deadline) => call.provider.start({ url, method: "POST", body }, deadline));
+    const reply = await call.within(call.timeoutMs, (deadline) =>
+      call.provider.start({ url, method: "POST", body }, deadline),
+    );
     const message = read(reply, "choices.0.message");
     const [content, toolCalls] = [message?.content ?? null, message?.tool_calls ?? []];
     if (isObject(message) && typeof (content ?? "") === "string" && Array.isArray(toolCalls)) {
-      const calls = toolCalls.map((each) => ({ id: read(each, "id"), name: read(each, "function.name"), arguments: read(each, "function.arguments") }));
+      const calls = toolCalls.map((each) => ({
+        id: read(each, "id"),
+        name: read(each, "function.name"),
+        arguments: read(each, "function.arguments"),
+      }));
       if (calls.flatMap(Object.values).every((value) => typeof value === "string")) return { content, calls };
     }
     throw new MediaError("provider_error", "chat: the reply has no well-formed message");

@@ -26,17 +26,31 @@ export async function runLoop(engine, { chat: endpoint, prompt, hostTools = [] }
       if (calls.length === 0 || step >= (options.maxSteps ?? DEFAULT_MAX_STEPS)) {
         return { status: calls.length === 0 ? "completed" : "max_steps", text: hide(content ?? ""), ...gains };
       }
-      messages.push({ role: "assistant", content, tool_calls: calls.map(({ id, ...rest }) => ({ id, type: "function", function: rest })) });
+      messages.push({
+        role: "assistant",
+        content,
+        tool_calls: calls.map(({ id, ...rest }) => ({ id, type: "function", function: rest })),
+      });
       for (const call of calls) {
         const tool = tools.get(call.name);
-        const [name, args, callId] = [tool?.name ?? hide(call.name), parseArguments(hide(call.arguments)), hide(call.id)];
+        const [name, args, callId] = [
+          tool?.name ?? hide(call.name),
+          parseArguments(hide(call.arguments)),
+          hide(call.id),
+        ];
         const answer = await runTool(tool, args, { step, callId });
         options.signal?.throwIfAborted();
-        messages.push({ role: "tool", tool_call_id: call.id, content: addGains(gains, { name, args, callId }, answer) });
+        messages.push({
+          role: "tool",
+          tool_call_id: call.id,
+          content: addGains(gains, { name, args, callId }, answer),
+        });
       }
     }
   } catch (error) {
-    throw error instanceof MediaError ? Object.assign(error, gains, { mayBeCharged: chat.call.provider.mayBeCharged }) : error;
+    throw error instanceof MediaError
+      ? Object.assign(error, gains, { mayBeCharged: chat.call.provider.mayBeCharged })
+      : error;
   }
 }
 
@@ -59,7 +73,14 @@ async function runTool(tool, args, place) {
 function addGains(gains, { name, args, callId }, { parts, ...answer }) {
   const output = typeof answer.output === "string" ? answer.output : stringify(answer);
   const source = { from: name, callId };
-  gains.toolCalls.push({ name, args, output, isError: answer.isError === true, metadata: answer.metadata ?? {}, ...(parts?.length > 0 && { parts }) });
+  gains.toolCalls.push({
+    name,
+    args,
+    output,
+    isError: answer.isError === true,
+    metadata: answer.metadata ?? {},
+    ...(parts?.length > 0 && { parts }),
+  });
   for (const part of parts ?? []) if (part.type !== "text") gains.files.push({ ...part, ...source });
   if (["number", "bigint"].includes(typeof answer.cost_usd) && answer.cost_usd >= 0) {
     gains.ledger.push({ ...source, costUsd: answer.cost_usd });

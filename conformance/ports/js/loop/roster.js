@@ -5,7 +5,9 @@ import { KINDS } from "../engine/files.js";
 import { GovernedTools } from "../governed/tools.js";
 
 function styleTools(engine, options) {
-  return engine.tools().map((tool) => ({ ...tool, paid: true, run: (args) => engine.callTool(tool.name, args, options) }));
+  return engine
+    .tools()
+    .map((tool) => ({ ...tool, paid: true, run: (args) => engine.callTool(tool.name, args, options) }));
 }
 
 function imageTool(engine, options) {
@@ -14,11 +16,22 @@ function imageTool(engine, options) {
   return { ...tool.definition(), paid: true, run: (args) => tool.generate(args, options).catch(asAnswer) };
 }
 
-function outcomeAsAnswer({ status, invocation_id, reason_code, result, text, message = "The call is waiting for approval." }) {
+function outcomeAsAnswer({
+  status,
+  invocation_id,
+  reason_code,
+  result,
+  text,
+  message = "The call is waiting for approval.",
+}) {
   const metadata = { status, invocation_id, reason_code };
   if (!result) return { isError: true, output: message, metadata };
   const { type } = KINDS[result.media_type.split("/")[0]];
-  return { output: text, metadata, parts: [{ type, mimeType: result.media_type, url: `artifact:${result.artifact_id}` }] };
+  return {
+    output: text,
+    metadata,
+    parts: [{ type, mimeType: result.media_type, url: `artifact:${result.artifact_id}` }],
+  };
 }
 
 async function governedTools(engine, options) {
@@ -31,6 +44,10 @@ export async function makeRoster(engine, hostTools, options) {
   const others = [...(options.permits ? [imageTool(engine, options)] : []), ...hostTools];
   if (!options.storeDir) return [...styleTools(engine, options), ...others];
   const paid = others.find((tool) => tool.paid);
-  if (paid) throw new MediaError("invalid_argument", `run: "${paid.name}" spends money without approval, so a governed run cannot have it`);
+  if (paid)
+    throw new MediaError(
+      "invalid_argument",
+      `run: "${paid.name}" spends money without approval, so a governed run cannot have it`,
+    );
   return [...(await governedTools(engine, options)), ...others];
 }

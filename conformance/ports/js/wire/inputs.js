@@ -40,7 +40,13 @@ export class Input {
   file;
   #url;
 
-  constructor(verb, parameter, index, { file: form, passUrl, types }, { inputDirs = [], maxInputBytes = DEFAULT_MAX_BYTES }) {
+  constructor(
+    verb,
+    parameter,
+    index,
+    { file: form, passUrl, types },
+    { inputDirs = [], maxInputBytes = DEFAULT_MAX_BYTES },
+  ) {
     Object.assign(this, { verb, parameter, index, form, passUrl, types, inputDirs, maxInputBytes });
   }
 
@@ -73,12 +79,13 @@ export class Input {
     if (typeof source !== "string" && !isHostFile(source)) this.#refuse("must be a URL, a data: URI or a path");
     if (typeof source === "string" && isHttp(source)) {
       const url = parseUrl(source) ?? this.#refuse("is not a valid URL");
-      if (this.passUrl || this.form === "url") this.file = { value: source };
-      else [this.#url, this.file] = [url, inputFile(this, "image/png", Buffer.from(PENDING))];
+      this.#url = this.passUrl || this.form === "url" ? undefined : url;
+      this.file = this.#url ? inputFile(this, "image/png", Buffer.from(PENDING)) : { value: source };
     } else if (this.form === "url") this.#refuse("must be an http(s) URL");
     else if (source instanceof Uint8Array) this.#take(Buffer.from(source));
     else if (source instanceof HostPath) this.#take(await this.#readFile(source.path));
-    else if (isDataUri(source)) this.#take(decodeDataUri(source)?.bytes ?? this.#refuse("does not decode", "invalid_media"));
+    else if (isDataUri(source))
+      this.#take(decodeDataUri(source)?.bytes ?? this.#refuse("does not decode", "invalid_media"));
     else this.#take(await this.#readFile(this.#allowed(source)));
   }
 

@@ -6,12 +6,15 @@ import { asText, canonical } from "../engine/json.js";
 export function encodeForm(fields) {
   const boundary = randomUUID();
   const pieces = fields.flatMap(([name, value]) => {
-    const head = `--${boundary}\r\nContent-Disposition: form-data; name="${name.replace(/["\r\n]/g, encodeURIComponent)}"`;
-    return [value].flat().flatMap((each) =>
-      Buffer.isBuffer(each?.bytes)
-        ? [`${head}; filename="${each.name}"\r\nContent-Type: ${each.mimeType}\r\n\r\n`, each.bytes, "\r\n"]
-        : `${head}\r\n\r\n${asText(each) ?? canonical(each)}\r\n`,
-    );
+    const escaped = name.replace(/["\r\n]/g, encodeURIComponent);
+    const head = `--${boundary}\r\nContent-Disposition: form-data; name="${escaped}"`;
+    return [value]
+      .flat()
+      .flatMap((each) =>
+        Buffer.isBuffer(each?.bytes)
+          ? [`${head}; filename="${each.name}"\r\nContent-Type: ${each.mimeType}\r\n\r\n`, each.bytes, "\r\n"]
+          : `${head}\r\n\r\n${asText(each) ?? canonical(each)}\r\n`,
+      );
   });
   const body = Buffer.concat([...pieces, `--${boundary}--\r\n`].map((piece) => Buffer.from(piece)));
   return { body, contentType: `multipart/form-data; boundary=${boundary}` };

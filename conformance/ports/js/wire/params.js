@@ -16,10 +16,15 @@ export function readParams(verb, entry, args, variantName) {
     if (isGiven && !named.includes(name)) throw badArgument(verb, name, "is not supported with these other arguments");
     if (required && value == null) throw badArgument(verb, name, "is required");
     if (!file && [value].flat().some(isHostFile)) throw badArgument(verb, name, "cannot be a file");
-    values[name] = map && value != null ? map[asText(value) ?? ""] : value;
-    if (map && value != null && values[name] === undefined) throw badArgument(verb, name, `must be one of ${Object.keys(map).join(", ")}`);
+    values[name] = map && value != null ? lookUp(verb, name, map, value) : value;
   }
   return { step, values };
+}
+
+function lookUp(verb, name, map, value) {
+  const key = asText(value) ?? "";
+  if (!(key in map)) throw badArgument(verb, name, `must be one of ${Object.keys(map).join(", ")}`);
+  return map[key];
 }
 
 function chooseStart(verb, { start, variants = [] }, given, variantName) {

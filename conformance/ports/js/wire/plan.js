@@ -1,4 +1,5 @@
-// A wire entry: the requests that it makes, and what its replies mean (INPUT-6, INPUT-7, JOB). It has the methods of CorePlan.
+// A wire entry: the requests that it makes, and what its replies mean (INPUT-6, INPUT-7, JOB).
+// It has the methods of CorePlan.
 import { addressGuard } from "../download/guard.js";
 import { receiveBody } from "../download/inline.js";
 import { MediaError } from "../engine/errors.js";
@@ -56,7 +57,11 @@ export class WirePlan {
   pollState(reply, job) {
     const failure = this.#failure(reply, job, { ifEmpty: false });
     const done = !failure && firstHolding(reply, this.entry.done, job.jobId) !== undefined;
-    const [status = failure ? "failed" : done ? "completed" : "running"] = texts(reply, this.entry.poll?.statusPath, job.jobId);
+    const [status = failure ? "failed" : done ? "completed" : "running"] = texts(
+      reply,
+      this.entry.poll?.statusPath,
+      job.jobId,
+    );
     return { status, done, failure };
   }
 
@@ -70,7 +75,11 @@ export class WirePlan {
     const failure = this.#failure(reply, job, { ifEmpty: false });
     const output = failure ? undefined : readOutput(entry, reply, job.jobId, linkTo);
     if (output) return output;
-    throw failure ?? this.#failure(reply, job, { ifEmpty: true }) ?? new MediaError("no_result", `${job.subject} gave no result`);
+    throw (
+      failure ??
+      this.#failure(reply, job, { ifEmpty: true }) ??
+      new MediaError("no_result", `${job.subject} gave no result`)
+    );
   }
 
   #failure(reply, job, { ifEmpty }) {
@@ -79,7 +88,11 @@ export class WirePlan {
       [this.entry.failed, ...(ifEmpty ? ["no_result", "gave no result"] : ["job_failed", "failed"])],
     ];
     for (const [conditions = [], code, what] of endings) {
-      const condition = firstHolding(reply, conditions.filter((each) => Boolean(each.ifEmpty) === ifEmpty), job.jobId);
+      const condition = firstHolding(
+        reply,
+        conditions.filter((each) => Boolean(each.ifEmpty) === ifEmpty),
+        job.jobId,
+      );
       if (!condition) continue;
       const reasons = [condition.path, condition.reasonPath].flatMap((selector) => texts(reply, selector, job.jobId));
       return new MediaError(code, `${job.subject} ${what}: ${job.redactor.quote(reasons.join("; "))}`);
@@ -100,13 +113,17 @@ export class WirePlan {
   }
 
   #build(step, scope, call, method) {
-    return { ...buildRequest(step, scope, { baseUrl: this.style.baseUrl, method }), guard: step.url && addressGuard(call) };
+    return {
+      ...buildRequest(step, scope, { baseUrl: this.style.baseUrl, method }),
+      guard: step.url && addressGuard(call),
+    };
   }
 
   async #handOver(inputs, call, deadline) {
     try {
       for (const input of inputs) await input.fetch(call, deadline);
-      for (const { file } of inputs.filter((input) => input.needsUpload)) file.value = await this.#upload(file, call, deadline);
+      for (const { file } of inputs.filter((input) => input.needsUpload))
+        file.value = await this.#upload(file, call, deadline);
     } catch (error) {
       if (error.code === "transport" || error.status === 429) error.transient = true;
       throw error;
@@ -117,7 +134,10 @@ export class WirePlan {
     let scope = new Scope(this.verb, { file: new Files([{ ...file, value: file }]) }, "provider_error");
     for (const step of this.entry.upload) {
       const read = step.capture ? call.provider.json : call.provider.anything;
-      const reply = await call.provider.ask({ ...this.#build(step, scope, call), ...this.#reading(call, false), read }, deadline);
+      const reply = await call.provider.ask(
+        { ...this.#build(step, scope, call), ...this.#reading(call, false), read },
+        deadline,
+      );
       scope = scope.with(capture(reply, step.capture));
     }
     return scope.values.ref ?? scope.refuse("the upload's reply has no ref");

@@ -13,7 +13,8 @@ function children(value, segment, id) {
 export function find(root, selector = [], id = undefined) {
   for (const path of [selector].flat()) {
     let values = [root];
-    for (const segment of path === "" ? [] : path.split(".")) values = values.flatMap((value) => children(value, segment, id));
+    for (const segment of path === "" ? [] : path.split("."))
+      values = values.flatMap((value) => children(value, segment, id));
     const found = values.flat(Infinity).filter((value) => value != null);
     if (found.length > 0) return found;
   }
@@ -21,7 +22,8 @@ export function find(root, selector = [], id = undefined) {
 }
 
 export const texts = (root, selector, id) => find(root, selector, id).map(asText).filter(Boolean);
-export const firstString = (root, selector, id) => find(root, selector, id).find((value) => typeof value === "string" && value !== "");
+export const firstString = (root, selector, id) =>
+  find(root, selector, id).find((value) => typeof value === "string" && value !== "");
 
 /** The first of `conditions` that holds. */
 export function firstHolding(root, conditions = [], id = undefined) {

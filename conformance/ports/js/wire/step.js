@@ -19,11 +19,15 @@ export function buildRequest(step, scope, { baseUrl, method = "POST", providerOp
 }
 
 export function addressOf(step, scope, baseUrl) {
-  const slot = step.url && wholeSlot(step.url);
-  const address = slot ? scope.textOf(slot).split("#")[0] : step.url ? scope.path(step.url) : onBase(baseUrl, scope.path(step.path));
+  const address = step.path ? onBase(baseUrl, scope.path(step.path)) : fillUrl(step.url, scope);
   const query = scope.texts(step.query);
   const pairs = sortedKeys(query).map((name) => `${encodeSegment(name)}=${encodeSegment(query[name])}`);
   return pairs.length > 0 ? `${address}${address.includes("?") ? "&" : "?"}${pairs.join("&")}` : address;
+}
+
+function fillUrl(template, scope) {
+  const slot = wholeSlot(template);
+  return slot ? scope.textOf(slot).split("#")[0] : scope.path(template);
 }
 
 function bodyOf(step, scope, providerOptions) {
@@ -54,7 +58,8 @@ function fillSetPath(path, body, scope) {
     const slot = wholeSlot(segment);
     const key = slot ? scope.textOf(slot) : segment;
     const there = slot && read(body, filled.join("."));
-    if (slot && (key.includes(".") || !isObject(there) || !(key in there))) scope.refuse(`${slot.text} names nothing in ${path}`);
+    if (slot && (key.includes(".") || !isObject(there) || !(key in there)))
+      scope.refuse(`${slot.text} names nothing in ${path}`);
     filled.push(key);
   }
   return filled.join(".");

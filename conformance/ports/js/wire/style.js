@@ -5,10 +5,13 @@ import { segmentsOf, slotsIn, slotsOfStep, wholeSlot } from "./slots.js";
 
 const exactlyOne = (...keys) =>
   is.must(`given exactly one of ${keys.join(", ")}`, (value) => keys.filter((key) => key in value).length === 1);
-const lacks = (why, ...keys) => (value, at) => keys.forEach((key) => key in value && is.refuse(`${at}.${key} is not for ${why}`));
+const lacks =
+  (why, ...keys) =>
+  (value, at) =>
+    keys.forEach((key) => key in value && is.refuse(`${at}.${key} is not for ${why}`));
 
 const name = is.like("a name of letters, digits and _", /^[A-Za-z]\w*$/);
-export const selector = (value, at) => (Array.isArray(value) ? is.someOf(is.dotPath) : is.dotPath)(value, at);
+const selector = (value, at) => (Array.isArray(value) ? is.someOf(is.dotPath) : is.dotPath)(value, at);
 const scalar = is.must("a string, number or boolean", (value) => typeof value !== "object");
 const conditionFields = { path: selector, in: is.someOf(scalar) };
 const conditions = is.listOf(is.record(conditionFields, ["path"]));
@@ -31,7 +34,9 @@ const stepFields = { ...requestFields, url };
 const pathOrUrl = exactlyOne("path", "url");
 const step = (fields, required) => is.all(is.record({ ...stepFields, ...fields }, required), pathOrUrl);
 const start = is.all(
-  is.record({ ...requestFields, method: is.startMethod, set: is.mapOf(is.writePath, is.anything), form, capture }, ["path"]),
+  is.record({ ...requestFields, method: is.startMethod, set: is.mapOf(is.writePath, is.anything), form, capture }, [
+    "path",
+  ]),
   exactlyOne("json", "form"),
   (value, at) => "form" in value && lacks("a form", "set")(value, at),
 );
@@ -47,12 +52,15 @@ const param = is.all(
     passUrl: is.flag,
     types: is.someOf(is.like("a type such as image/png or image/*", /^(image|video|audio)\/([a-z0-9.+-]+|\*)$/)),
   }),
-  (value, at) => (value.file ? lacks("a file", "default", "map") : lacks("a parameter without file", "passUrl", "types"))(value, at),
+  (value, at) =>
+    (value.file ? lacks("a file", "default", "map") : lacks("a parameter without file", "passUrl", "types"))(value, at),
 );
 
 const output = is.all(
   is.record({
-    ...Object.fromEntries(["textPath", "itemsPath", "base64Path", "mimeTypePath", "urlPath"].map((key) => [key, selector])),
+    ...Object.fromEntries(
+      ["textPath", "itemsPath", "base64Path", "mimeTypePath", "urlPath"].map((key) => [key, selector]),
+    ),
     body: is.oneOf(true),
     link: is.record({ path, query }, ["path"]),
     skip: conditions,
@@ -65,7 +73,10 @@ const entryFields = {
   mode: is.mode,
   kind: is.kind,
   params: is.mapOf(name, param),
-  upload: is.all(is.someOf(uploadStep), is.must("at most 4 steps", (steps) => steps.length <= 4)),
+  upload: is.all(
+    is.someOf(uploadStep),
+    is.must("at most 4 steps", (steps) => steps.length <= 4),
+  ),
   start,
   variants: is.listOf(is.record({ name, when: name, start }, ["name", "start"])),
   idPath: is.dotPath,
@@ -79,7 +90,8 @@ const entryFields = {
   output,
 };
 
-export const isWireEntry = (entry) => isObject(entry) && ("params" in entry || "output" in entry) && !("resultPath" in entry);
+export const isWireEntry = (entry) =>
+  isObject(entry) && ("params" in entry || "output" in entry) && !("resultPath" in entry);
 const startsOf = (entry) => [entry, ...(entry.variants ?? [])].map((each) => each.start);
 const capturesOf = (steps) => steps.flatMap((each) => Object.keys(each.capture ?? {}));
 export const captureNames = (entry) => capturesOf(startsOf(entry));
@@ -115,20 +127,26 @@ function checkStep(step, at, known, parts = []) {
     if (!known.includes(slot.name)) is.refuse(`${at} has no value for the slot ${slot.text}`);
   }
   for (const slot of slotsOfStep({ ...step, form: step.form?.filter((part) => !wholeSlot(part.value)) })) {
-    if (parts.includes(slot.name) && !slot.key) is.refuse(`${at} must have ${slot.text} as the whole value of a form part`);
+    if (parts.includes(slot.name) && !slot.key)
+      is.refuse(`${at} must have ${slot.text} as the whole value of a form part`);
   }
   for (const segment of Object.keys(step.set ?? {}).flatMap(segmentsOf)) {
-    if (slotsIn(segment).length > 0 && !wholeSlot(segment)) is.refuse(`${at}.set has a slot in only part of the segment ${segment}`);
+    if (slotsIn(segment).length > 0 && !wholeSlot(segment))
+      is.refuse(`${at}.set has a slot in only part of the segment ${segment}`);
   }
 }
 
 function checkParams(entry, at) {
   const { params, variants = [], upload = [] } = entry;
-  const used = startsOf(entry).flatMap(slotsOfStep).map((slot) => slot.name);
+  const used = startsOf(entry)
+    .flatMap(slotsOfStep)
+    .map((slot) => slot.name);
   for (const [key, { map, default: fallback, file }] of Object.entries(params)) {
     if (!used.includes(key)) is.refuse(`no start uses ${at}.params.${key}`);
-    if (map && fallback != null && !((asText(fallback) ?? "") in map)) is.refuse(`${at}.params.${key}.default is not in its map`);
-    if (file === "upload" && !capturesOf(upload).includes("ref")) is.refuse(`${at}.params.${key} needs an upload step that captures ref`);
+    if (map && fallback != null && !((asText(fallback) ?? "") in map))
+      is.refuse(`${at}.params.${key}.default is not in its map`);
+    if (file === "upload" && !capturesOf(upload).includes("ref"))
+      is.refuse(`${at}.params.${key} needs an upload step that captures ref`);
   }
   for (const { when } of variants) {
     if (when && !(when in params)) is.refuse(`${at}.variants has "when": "${when}", which is not a parameter`);

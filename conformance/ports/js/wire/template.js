@@ -1,6 +1,6 @@
 // Fills templates (SLOT-1 to SLOT-6). What vanishes is `undefined`.
 import { MediaError } from "../engine/errors.js";
-import { asText, isObject } from "../engine/json.js";
+import { isObject } from "../engine/json.js";
 import { child } from "../engine/paths.js";
 import { encodeSegment } from "../engine/url.js";
 import { replaceSlots, slotsIn, wholeSlot } from "./slots.js";
@@ -46,7 +46,8 @@ export class Scope {
 
   /** What an array's element or a form part becomes: one value, none, or one for each file. */
   repeated(template) {
-    const { name } = slotsIn(template, { insideArrays: false }).find((slot) => this.values[slot.name] instanceof Files) ?? {};
+    const { name } =
+      slotsIn(template, { insideArrays: false }).find((slot) => this.values[slot.name] instanceof Files) ?? {};
     const scopes = name ? this.values[name].list.map((file) => this.with({ [name]: new Files([file]) })) : [this];
     return scopes.map((scope) => scope.json(template)).filter((value) => value !== undefined);
   }
@@ -63,14 +64,15 @@ export class Scope {
     return replaceSlots(template, (slot) => {
       const text = this.textOf(slot);
       const segments = slot.keepsSlashes ? text.split("/") : [text];
-      if (segments.some((segment) => /^\.{0,2}$/.test(segment))) this.refuse(`${slot.text} gives a segment that is empty, . or ..`);
+      if (segments.some((segment) => /^\.{0,2}$/.test(segment)))
+        this.refuse(`${slot.text} gives a segment that is empty, . or ..`);
       return segments.map(encodeSegment).join("/");
     });
   }
 
   textOf(slot) {
     const value = this.#value(slot) ?? this.refuse(`${slot.text} has no value`);
-    return typeof value === "object" ? this.refuse(`${slot.text} must be text, a number or a boolean`) : (asText(value) ?? String(value));
+    return typeof value === "object" ? this.refuse(`${slot.text} must be text, a number or a boolean`) : String(value);
   }
 
   #vanishes(template) {
