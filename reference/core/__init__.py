@@ -1,1 +1,1 @@
-"""The `core` capability, whole. Start at call.py. Nothing here imports another layer."""
+"""The `core` capability (specs/core.md), whole. Start at engine.py. Nothing here imports another layer."""

@@ -10,22 +10,7 @@ from typing import Protocol, TypedDict
 
 import httpx
 
-from ..transport import DirectTransport
 from .values import JsonObject
-
-
-class Options(TypedDict, total=False):
-    """Settings for one call. Given to the engine, they are the defaults for all its calls."""
-
-    provider_options: JsonObject
-    # The rest are for the layers.
-    max_response_bytes: int
-    output_dir: str | os.PathLike[str]
-    max_download_bytes: int
-    allow_private_origins: list[str]
-    input_dirs: list[str | os.PathLike[str]]
-    max_input_bytes: int
-    variant: str
 
 
 class Progress(TypedDict):
@@ -61,7 +46,7 @@ class RealClock:
 
 @dataclass(frozen=True)
 class Host:
-    transport: Callable[[], httpx.AsyncBaseTransport] = DirectTransport  # one for each call
+    transport: Callable[[], httpx.AsyncBaseTransport] | None = None  # for each call, in place of the engine's
     clock: Clock = field(default_factory=RealClock)
     env: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False)
     on_progress: Callable[[Progress], object] = lambda progress: None

@@ -42,6 +42,15 @@ _MIME_TYPES = {
 }
 
 
+def make_result(job_id: str | None, status: str, files: list[MediaFile], text: str | None) -> Result:
+    result: Result = {"files": files, "status": status}
+    if job_id is not None:
+        result["jobId"] = job_id
+    if text is not None:
+        result["text"] = text
+    return result
+
+
 def files_in(value: object, kind: str) -> Iterator[MediaFile]:
     if isinstance(value, list):
         for item in value:

@@ -1,54 +1,45 @@
 """The tool face: a verb as a tool for a language model."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
-from .call import Call
-from .host import Options
+from .results import MediaFile, Result
 from .values import JsonObject
-from .verbs import VERBS, Argument
+from .verbs import VERBS, input_schema
 
 
 @dataclass(frozen=True)
 class Tool:
     verb: str
+    kind: str
     accepted: Collection[str]
-    prepare: Callable[[str, Mapping[str, Any], Options], Call]
+    generate: Callable[..., Awaitable[Result]]
 
     @property
     def name(self) -> str:
         return VERBS[self.verb].tool
 
     def definition(self) -> JsonObject:
-        arguments = [argument for argument in VERBS[self.verb].arguments if argument.name in self.accepted]
-        return {
-            "name": self.name,
-            "description": VERBS[self.verb].description,
-            "source": "media",
-            "inputSchema": {
-                "type": "object",
-                "properties": {argument.name: _schema(argument) for argument in arguments},
-                "required": [argument.name for argument in arguments if argument.required],
-            },
-        }
+        description, schema = VERBS[self.verb].description, input_schema(self.verb, self.accepted)
+        return {"name": self.name, "description": description, "source": "media", "inputSchema": schema}
 
-    async def run(self, args: Mapping[str, Any], **options: Unpack[Options]) -> JsonObject:
+    async def run(self, args: Mapping[str, Any], **options: Any) -> JsonObject:
         """Make the call. Only cancellation raises: a failure is an answer that the model can read."""
         try:
-            call = self.prepare(self.verb, args, options)
-            result = await call.run()
+            return self.answer(await self.generate(args, **options))
         except Exception as error:
             return {"isError": True, "output": str(error)}
+
+    def answer(self, result: Result) -> JsonObject:
         metadata = {"source": "media", "verb": self.verb, "status": result["status"]}
         if "jobId" in result:
             metadata["jobId"] = result["jobId"]
-        answer: JsonObject = {"isError": False, "output": call.summary(result), "metadata": metadata}
-        if result["files"]:
-            answer["parts"] = result["files"]
-        return answer
+        if "text" in result:
+            return {"isError": False, "output": result["text"], "metadata": metadata}
+        output = f"{self.kind} ready: " + "\n".join(map(_place_of, result["files"]))
+        return {"isError": False, "output": output, "metadata": metadata, "parts": result["files"]}
 
 
-def _schema(argument: Argument) -> JsonObject:
-    items = {"items": {"type": "string"}} if argument.type == "array" else {}
-    return {"type": argument.type, **items, "description": argument.description}
+def _place_of(file: MediaFile) -> str:
+    return file.get("path") or file.get("url") or f"[inline {file['mimeType']}]"

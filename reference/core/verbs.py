@@ -1,6 +1,9 @@
 """The six verbs and their arguments, in canonical order."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
+
+from .values import JsonObject
 
 
 class Argument(NamedTuple):
@@ -8,6 +11,10 @@ class Argument(NamedTuple):
     type: Literal["string", "integer", "array"]
     description: str
     required: bool = False
+
+    def schema(self) -> JsonObject:
+        items = {"items": {"type": "string"}} if self.type == "array" else {}
+        return {"type": self.type, **items, "description": self.description}
 
 
 class Verb(NamedTuple):
@@ -65,3 +72,12 @@ VERBS = {
         (Argument("image", "string", "The URL of the portrait.", required=True), _AUDIO),
     ),
 }
+
+
+def input_schema(verb: str, accepted: Collection[str]) -> JsonObject:
+    arguments = [argument for argument in VERBS[verb].arguments if argument.name in accepted]
+    return {
+        "type": "object",
+        "properties": {argument.name: argument.schema() for argument in arguments},
+        "required": [argument.name for argument in arguments if argument.required],
+    }
