@@ -3,10 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["Engine", "Host", "MediaError", "Options", "Result", "create_media", "load_style"]
+__all__ = ["Engine", "Handle", "Host", "MediaError", "Options", "Result", "create_media", "load_style"]
 
 if TYPE_CHECKING:
-    from .engine import Engine, Host, MediaError, Options, Result, create_media, load_style
+    from .engine import Engine, Handle, Host, MediaError, Options, Result, create_media, load_style
 
 
 def __getattr__(name: str) -> Any:

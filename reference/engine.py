@@ -1,40 +1,22 @@
-"""The whole engine: the core inside all its layers."""
+"""The whole engine: routes each verb to a style, and offers it as a typed function and as a tool."""
 
 import asyncio
-import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, Unpack
 
-from mediaconform import styles as bundled
-from mediaconform.specs.documents import DocumentError, read_document
-
-from .core.errors import MediaError
-from .core.host import Host, Options
+from .core.errors import Handle, MediaError
+from .core.host import Host
 from .core.results import Result
+from .core.tools import Tool
 from .core.values import JsonObject
-from .wire.call import WireCall
-from .wire.media import RoutedMedia
+from .core.verbs import VERBS
+from .generation import Generation
+from .recovery.handles import check_handle, origin_text
+from .safety.options import Options
+from .style import Style, StyleSource, listed, load_style, read_style
 
-StyleSource = JsonObject | str | os.PathLike[str]
-
-
-class Engine(RoutedMedia):
-    call_type = WireCall
-
-    def generate_blocking(self, verb: str, args: Mapping[str, Any], **options: Unpack[Options]) -> Result:
-        """`generate`, for a program without an event loop."""
-        return asyncio.run(self.generate(verb, args, **options))
-
-
-def load_style(source: StyleSource) -> JsonObject:
-    """A style from a bundled style's name or a file's path. A style that is already loaded passes through."""
-    if not isinstance(source, str | os.PathLike):
-        return source
-    try:
-        style: JsonObject = read_document(bundled.find(source))
-    except DocumentError as error:
-        raise MediaError("invalid_style", f"style: {error}") from None
-    return style
+__all__ = ["Engine", "Handle", "Host", "MediaError", "Options", "Result", "create_media", "load_style"]
 
 
 def create_media(
@@ -43,11 +25,107 @@ def create_media(
     *,
     routes: Mapping[str, StyleSource | int] | None = None,
     **options: Unpack[Options],
-) -> Engine:
+) -> "Engine":
     """An engine over one style or several. Each verb goes to the first style that has it, or where `routes` says.
 
     A route is one of `styles`, or its index: `create_media(["a", "b"], routes={"speech": "b"})`.
     """
-    sources = [styles] if isinstance(styles, str) or not isinstance(styles, Sequence) else styles
-    indexes = {verb: sources.index(to) if to in sources else to for verb, to in (routes or {}).items()}
-    return Engine([load_style(source) for source in sources], host or Host(), options, indexes)
+    sources = listed(styles)
+    loaded = [read_style(load_style(source)) for source in sources]
+    routed = {verb: style for style in reversed(loaded) for verb in style.entries}
+    for verb, to in (routes or {}).items():
+        index = sources.index(to) if to in sources else to
+        if type(index) is not int or not 0 <= index < len(loaded):
+            raise MediaError("invalid_style", f'routes: "{verb}" must go to one of the engine\'s styles')
+        if verb not in loaded[index].entries:
+            raise MediaError("invalid_style", f'routes: the style chosen for "{verb}" has no such verb')
+        routed[verb] = loaded[index]
+    return Engine(loaded, routed, host or Host(), options)
+
+
+class Engine:
+    """Made by `create_media`. It keeps nothing between calls, so any number may run at once."""
+
+    def __init__(self, styles: Sequence[Style], routes: Mapping[str, Style], host: Host, options: Options):
+        self.styles = styles
+        self.routes = routes
+        self.host = host
+        self.options = options
+
+    async def generate(self, verb: str, args: Mapping[str, Any], **options: Unpack[Options]) -> Result:
+        return await self.generation(verb, options).generate(args)
+
+    def generate_blocking(self, verb: str, args: Mapping[str, Any], **options: Unpack[Options]) -> Result:
+        """`generate`, for a program without an event loop."""
+        return asyncio.run(self.generate(verb, args, **options))
+
+    async def resume(self, handle: Handle, **options: Unpack[Options]) -> Result:
+        """Wait for a job that was started earlier, perhaps by another process. Nothing is paid for again."""
+        return await self.generation_for(handle, options).resume(handle)
+
+    async def cancel_job(self, handle: Handle) -> JsonObject:
+        """Ask the provider to stop a job, unless it has finished."""
+        return await self.generation_for(handle, {}).cancel_job(handle)
+
+    def tools(self) -> list[Tool]:
+        entries = [self.routes[verb].entries[verb] for verb in VERBS if verb in self.routes]
+        return [
+            Tool(entry.verb, entry.kind, entry.accepted, partial(self._generate_for_model, entry.verb))
+            for entry in entries
+        ]
+
+    async def _generate_for_model(self, verb: str, args: JsonObject, **options: Unpack[Options]) -> Result:
+        return await self.generation(verb, options).generate_for_model(args)
+
+    def generation(self, verb: str, options: Options) -> Generation:
+        if verb not in self.routes:
+            raise MediaError("invalid_argument", f'media: no style supports "{verb}"')
+        return Generation(self.host, self.routes[verb], verb, self.options | options)
+
+    def generation_for(self, handle: Handle, options: Options) -> Generation:
+        """Of several styles on the handle's origin, the one that the verb is routed to started the job."""
+        check_handle(handle)
+        verb, origin = handle["verb"], handle["origin"]
+        routed = [self.routes[verb]] if verb in self.routes else []
+        for style in [*routed, *self.styles]:
+            entry = style.entries.get(verb)
+            if entry and entry.is_async and origin_text(style.api.base_url) == origin:
+                return Generation(self.host, style, verb, self.options | options)
+        raise MediaError("invalid_argument", f'handle: no style runs "{verb}" jobs on {origin}')
+
+    async def image(
+        self,
+        prompt: str,
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        aspect_ratio: str | None = None,
+        seed: int | None = None,
+        **options: Unpack[Options],
+    ) -> Result:
+        args = {"prompt": prompt, "width": width, "height": height, "aspectRatio": aspect_ratio, "seed": seed}
+        return await self.generate("image", args, **options)
+
+    async def video(
+        self,
+        prompt: str,
+        *,
+        image: str | None = None,
+        seconds: int | None = None,
+        aspect_ratio: str | None = None,
+        **options: Unpack[Options],
+    ) -> Result:
+        args = {"prompt": prompt, "image": image, "seconds": seconds, "aspectRatio": aspect_ratio}
+        return await self.generate("video", args, **options)
+
+    async def speech(self, text: str, *, voice: str | None = None, **options: Unpack[Options]) -> Result:
+        return await self.generate("speech", {"text": text, "voice": voice}, **options)
+
+    async def transcribe(self, audio: str, **options: Unpack[Options]) -> Result:
+        return await self.generate("transcribe", {"audio": audio}, **options)
+
+    async def clone_voice(self, name: str, samples: list[str], **options: Unpack[Options]) -> Result:
+        return await self.generate("cloneVoice", {"name": name, "samples": samples}, **options)
+
+    async def talking(self, image: str, audio: str, **options: Unpack[Options]) -> Result:
+        return await self.generate("talking", {"image": image, "audio": audio}, **options)

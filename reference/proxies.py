@@ -1,7 +1,5 @@
 """The default transport: httpx's own, through the proxy that the environment names for each URL."""
 
-import functools
-
 import httpx
 from httpx._utils import URLPattern, get_environment_proxies  # httpx offers its rules only with its client
 
@@ -11,7 +9,8 @@ from .core.http import tls_for
 class ProxyChooser(httpx.AsyncBaseTransport):
     """Made for one call, since a pool that many calls share slows them all."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, use_proxies: bool = True) -> None:
+        self._proxies = get_environment_proxies() if use_proxies else {}
         self._pools: dict[tuple[str, str | None], httpx.AsyncHTTPTransport] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
@@ -19,7 +18,7 @@ class ProxyChooser(httpx.AsyncBaseTransport):
         # The address guard puts an address in place of the host's name. NO_PROXY and a proxy need the name.
         named_url = request.extensions.get("named_url", request.url)
         try:
-            proxy = None if request.extensions.get("no_proxy") else self._proxy_for(named_url)
+            proxy = self._proxy_for(named_url)
             if (scheme, proxy) not in self._pools:
                 self._pools[scheme, proxy] = httpx.AsyncHTTPTransport(tls_for(scheme), proxy=proxy)
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
@@ -34,10 +33,6 @@ class ProxyChooser(httpx.AsyncBaseTransport):
             await pool.aclose()
 
     def _proxy_for(self, url: httpx.URL) -> str | None:
-        return next((proxy for pattern, proxy in self._rules if pattern.matches(url)), None)
-
-    @functools.cached_property
-    def _rules(self) -> list[tuple[URLPattern, str | None]]:
-        """The most specific first."""
-        rules = {URLPattern(pattern): proxy for pattern, proxy in get_environment_proxies().items()}
-        return sorted(rules.items())
+        rules = {URLPattern(pattern): proxy for pattern, proxy in self._proxies.items()}
+        most_specific_first = sorted(rules)
+        return next((rules[pattern] for pattern in most_specific_first if pattern.matches(url)), None)

@@ -1,1 +1,1 @@
-"""The reference's adapter: `python -m mediaconform.reference.adapter`. With `--real-time` it has no `clock`."""
+"""The reference's adapters: `python -m mediaconform.reference.adapter`, and `….adapter.core` for the core alone."""

@@ -1,12 +1,8 @@
 """The ops of the `assets` capability."""
 
-from typing import TYPE_CHECKING
-
+from ..assets import ImageTool, Permits
 from ..core.errors import MediaError
 from .request import Op, Request
-
-if TYPE_CHECKING:
-    from ..assets import ImageTool
 
 _OPTIONS = {
     "http": "http",
@@ -16,12 +12,7 @@ _OPTIONS = {
 }
 
 
-def image_tool(request: Request) -> "ImageTool":
-    from ..assets import (
-        ImageTool,
-        Permits,
-    )  # here, since the search for a later op passes through this module
-
+def image_tool(request: Request) -> ImageTool:
     given = {name: value for name, value in request.message.get("options", {}).items() if value is not None}
     granted = given.get("permits", {})
     if not isinstance(granted, dict):

@@ -4,22 +4,34 @@ import asyncio
 import json
 import sys
 import traceback
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Generic, TypeVar
 
 from mediaconform.specs.capabilities import PROTOCOL_VERSION, VERSION, with_needs
 
 from ..core.errors import MediaError
 from ..core.host import Host, Progress, RealClock
 from ..core.values import JsonObject
-from ..engine import Engine, create_media
 from .clock import HarnessClock
-from .registry import CAPABILITIES, find_op
-from .request import Request
 
+Engine = TypeVar("Engine")
 _MAX_LINE = 256 * 2**20
 
 
-class Adapter:
-    def __init__(self, *, real_time: bool = False) -> None:
+class Adapter(Generic[Engine]):
+    """`make_engine` and `perform` are each given the `run` message. With `--real-time` there is no `clock`."""
+
+    def __init__(
+        self,
+        name: str,
+        capabilities: Sequence[str],
+        make_engine: Callable[[JsonObject, Host], Engine],
+        perform: Callable[[JsonObject, Host, Callable[[], Engine]], Awaitable[object]],
+    ) -> None:
+        real_time = "--real-time" in sys.argv
+        self._name = name
+        self._make_engine = make_engine
+        self._perform = perform
         self._run: JsonObject = {}
         self._task: asyncio.Task[None] | None = None
         self._progress: list[Progress] = []
@@ -29,7 +41,7 @@ class Adapter:
         clock = RealClock() if real_time else self._clock
         self._host = Host(clock=clock, env=self._env, on_progress=self._on_progress, on_event=self._on_event)
         self._capabilities = [
-            name for name in CAPABILITIES if not (real_time and "clock" in with_needs([name]))
+            each for each in capabilities if not (real_time and "clock" in with_needs([each]))
         ]
 
     async def serve(self) -> None:
@@ -42,7 +54,7 @@ class Adapter:
 
     async def _receive(self, message: JsonObject) -> None:
         if message["type"] == "hello":
-            identity = {"name": "reference", "version": VERSION, "capabilities": self._capabilities}
+            identity = {"name": self._name, "version": VERSION, "capabilities": self._capabilities}
             _send({"type": "hello", "protocol": PROTOCOL_VERSION, **identity})
         elif message["type"] == "run":
             self._run, self._progress = message, []
@@ -59,7 +71,7 @@ class Adapter:
     async def _answer(self) -> None:
         answer: JsonObject
         try:
-            answer = {"result": await find_op(self._run["op"])(Request(self._run, self._host, self._engine))}
+            answer = {"result": await self._perform(self._run, self._host, self._engine)}
         except MediaError as error:
             answer = {"error": error.to_json()}
         except asyncio.CancelledError:
@@ -70,10 +82,11 @@ class Adapter:
         self._send_for_call({"type": "result", **answer, "progress": self._progress})
 
     def _engine(self) -> Engine:
-        styles, routes = self._run["styles"], self._run.get("routes")
-        key = json.dumps([styles, routes])  # as text, since Python takes true for 1
+        key = json.dumps(
+            [self._run["styles"], self._run.get("routes")]
+        )  # as text, since Python takes true for 1
         if self._kept is None or self._kept[0] != key:
-            self._kept = key, create_media(styles, self._host, routes=routes)
+            self._kept = key, self._make_engine(self._run, self._host)
         return self._kept[1]
 
     def _on_progress(self, progress: Progress) -> None:

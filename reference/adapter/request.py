@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from ..core.host import Host, Options
+from ..core.host import Host
 from ..core.values import JsonObject
-from ..engine import Engine
+from ..engine import Engine, Options
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,11 @@
 from contextlib import ExitStack
 
 from ..core.values import JsonObject
+from ..governed.loop_tools import governed_tools
 from ..run_files import Chat, LoopTool, ModelCall, media_tools, run_loop
 from ..run_files.loop import MAX_STEPS
+from .assets_ops import image_tool
+from .governed_ops import GovernedHost
 from .request import Op, Request
 
 
@@ -23,16 +26,11 @@ async def run(request: Request) -> object:
 
 
 def _governed(request: Request, stack: ExitStack) -> list[LoopTool]:
-    from ..governed.loop_tools import governed_tools
-    from .governed_host import GovernedHost
-
     host = stack.enter_context(GovernedHost(request))
     return governed_tools(host.governor(), host.caller())
 
 
 def _image_generate(request: Request) -> LoopTool:
-    from .assets_ops import image_tool
-
     tool = image_tool(request)
     said = tool.definition()
     return LoopTool(

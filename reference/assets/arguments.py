@@ -10,13 +10,13 @@ from typing import Any
 from ..core import values
 from ..core.errors import MediaError
 from ..core.values import JsonObject
+from ..safety.arguments import NOT_JSON, problem_with
 from ..safety.caps import MAX_NESTING, nests_too_deeply
 
 TOOL_NAME = "image_generate"
 BLANKS = " \t\r\n"
 MIN_EDGE, MAX_EDGE = 16, 8192
 _SIZE = re.compile(r"([1-9][0-9]{1,3})x([1-9][0-9]{1,3})")
-_TYPE_NAMES = {str: "string", int: "integer", bool: "boolean", dict: "object"}
 _USE_THE_VERB = "To edit, call the image verb with input files"
 
 
@@ -49,14 +49,10 @@ class Argument:
     def problem_with(self, value: Any) -> str | None:
         if self.type is None:
             return f"is reserved. {self.instead}"
-        if _TYPE_NAMES.get(type(value)) != self.type:
-            return f"must be a JSON {self.type}"
-        if value == self.reserved:
+        if self.reserved is not None and values.equal(value, self.reserved):
             return f"is {json.dumps(value)}, which is reserved. {self.instead}"
-        if self.choices and value not in self.choices:
-            return f"must be one of: {', '.join(self.choices)}"
-        if self.range and not self.range[0] <= value <= self.range[1]:
-            return f"must be from {self.range[0]} to {self.range[1]}"
+        if problem := problem_with(value, self.schema()):
+            return problem
         if (self.required or self.name == "model") and not value.strip(BLANKS):
             return "must not be blank"
         if self.name == "output_dir" and "\0" in value:
@@ -140,7 +136,7 @@ def _problem(row: Argument, value: Any) -> str | None:
     try:
         value = as_json(value)
     except (TypeError, ValueError, RecursionError):
-        return "must be plain JSON, and valid Unicode"
+        return NOT_JSON
     return f"nests over {MAX_NESTING} levels deep" if nests_too_deeply(value) else row.problem_with(value)
 
 

@@ -4,21 +4,29 @@ import codecs
 import json
 import re
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import httpx
 import pybase64
 
-from ..core.errors import HttpStatusError, MediaError, TransportError
-from ..core.host import Host, Options
-from ..download.call import MAX_FILES
-from ..wire.call import WireCall
+from ..core.call import Call, run_job
+from ..core.errors import HttpStatusError, MediaError
+from ..core.form import given_arguments
+from ..core.host import Host
+from ..core.values import JsonObject
+from ..download.guard import HTTP, AddressGuard
+from ..download.saver import MAX_FILES
+from ..recovery.faults import pause_after
+from ..safety.call import Safety
+from ..safety.options import Options
+from ..wire.form import WireForm
+from ..wire.replies import Replies
 from ..wire.selectors import Reading
-from ..wire.steps import HTTP
 from .echo import Sanitiser, clamped
 from .plan import Plan
-from .providers import host_of
+from .providers import Endpoint, host_of
 from .source import Account, Offer
 
 MAX_ERROR_TEXT = 300
@@ -27,73 +35,99 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _PIECE = 2**16
 
 
-class ImageCall(WireCall):
-    def __init__(self, host: Host, plan: Plan, options: Options) -> None:
-        super().__init__(host, plan.provider.configured(host.env), "image", plan.params, options)
-        self.plan = plan
-        self.timeout_ms = plan.args["timeout_ms"]
-        self.endpoint_host: str | None = host_of(self.style["baseUrl"])
-        self.account = Account()
-        self.output = self.entry["output"]
-        self.paths = plan.provider.data.get("reply", {})
-        payloads = self.output["base64Path"]
-        keys = {path.rpartition(".")[2] for path in ([payloads] if isinstance(payloads, str) else payloads)}
-        self.sanitiser = Sanitiser(self.redactor, keys | {"data"})
+class ProviderSource:
+    """Making one checks the arguments and the key."""
+
+    def __init__(self, host: Host, plan: Plan, endpoint: Endpoint, options: Options) -> None:
+        api, entry = plan.provider.located(endpoint.api, host.env), endpoint.entry
+        cap = options.get("max_response_bytes")
+        self._safety = safety = Safety(host, "image", api, plan.provider.auth, cap, MAX_ERROR_TEXT)
+        safety.client.reader = replace(safety.client.reader, text=self._read_text)
+        timing = replace(entry.timing, timeout_ms=plan.args["timeout_ms"])
+        retry = partial(pause_after, host.clock, timing.interval_ms)
+        self._call = Call(safety.host, safety.client, timing, retry, safety.paying)
+        self._form = WireForm(self._call, safety, entry, AddressGuard("image", [api.base_url]))
+        self._replies = Replies(entry, safety.client)
+        self._start = self._form.prepare(given_arguments("image", plan.params, entry.accepted), options)
+        safety.check_credentials()
+
+        self._plan = plan
+        self._output = entry.output
+        self._paths = endpoint.paths
+        payload_keys = {path.rpartition(".")[2] for path in entry.output.base64}
+        self._sanitiser = Sanitiser(safety.redactor, payload_keys | {"data"})
         self._texts: list[str] = []
         self._cost_units = 0
+        self.account = Account()
+        self.endpoint_host: str | None = host_of(api.base_url)
+
+    @property
+    def may_be_charged(self) -> bool:
+        return self._safety.may_be_charged
 
     async def replies(self) -> AsyncIterator[list[Offer]]:
-        for _ in range(self.plan.args["n"] if self.plan.provider.data.get("oneImagePerRequest") else 1):
-            yield await self.perform(self._ask)
+        data = self._plan.provider.data
+        try:
+            for _ in range(self._plan.args["n"] if data.get("oneImagePerRequest") else 1):
+                yield await self._safety.run(self._ask)
+        except MediaError as error:
+            if error.code == "transport" and (variable := data.get("baseUrlEnv")):
+                error.message += f". Check that a server runs at {self.endpoint_host}, or set {variable}"
+            raise
 
     async def _ask(self) -> list[Offer]:
-        self.reply = self.error_reply = None
+        self._call.job = None
         try:
-            async with self.deadline():
-                await self.last_reply()
-            return self._offers()
+            job = await run_job(self._call, self._form, self._start)
+            return self._offers(Reading(job.reply))
+        except MediaError as error:
+            if details := self._details_of(error):
+                error.details["details"] = details
+            raise
         finally:
-            if self.reply is not None:  # a refusal may be charged for too
-                self._take_account(self.reading(self.reply))
+            if self._last_reply() is not None:  # a refusal may be charged for too
+                self._take_account(Reading(self._last_reply()))
 
-    async def read_body(self, response: httpx.Response) -> bytes | bytearray:
-        body = await super().read_body(response)
-        return _as_ascii_json(body) if response.is_success and not body.isascii() else body
+    def _last_reply(self) -> Any:
+        return self._call.job.reply if self._call.job else None
+
+    async def _read_text(self, response: httpx.Response) -> str:
+        body = await self._safety.read_body(response)
+        if response.is_success and not body.isascii():
+            body = _as_ascii_json(body)
+        return body.decode("utf-8-sig", "replace")
 
     # Images
 
     def _items(self, reply: Reading) -> list[Reading]:
-        unwanted = [*self.output.get("skip", ()), *self.output.get("draft", ())]
-        items = map(self.reading, reply.all(self.output.get("itemsPath", "")))
-        return [item for item in items if not item.first_that_holds(unwanted)]
+        unwanted = [*self._output.skip, *self._output.draft]
+        return [item for item in reply.each(self._output.items) if not item.first_that_holds(unwanted)]
 
     def _payload(self, item: Reading) -> str | None:
-        return next((found for found in item.all(self.output["base64Path"]) if isinstance(found, str)), None)
+        return next((found for found in item.all(self._output.base64) if isinstance(found, str)), None)
 
-    def _offers(self) -> list[Offer]:
-        items = self._items(self.reading(self.reply))
-        if "textPath" in self.paths:
+    def _offers(self, reply: Reading) -> list[Offer]:
+        items = self._items(reply)
+        if self._paths.text:
             items = [item for item in items if self._payload(item) is not None]
         if not items:
-            raise self._why_empty()
+            raise self._why_empty(reply)
         if len(items) > MAX_FILES:
             raise MediaError("too_large", f"image: the reply has over {MAX_FILES} images")
-        if len(items) > 1 and "extraImagesWarning" in self.paths:
-            self.account.warnings[self.paths["extraImagesWarning"]] = (
-                "one reply held several images; all are kept"
-            )
+        if len(items) > 1 and (warning := self._paths.extra_images_warning):
+            self.account.warnings[warning] = "one reply held several images; all are kept"
         return [Offer(partial(self._bytes_of, item), self._revised_prompt(item)) for item in items]
 
-    def _why_empty(self) -> MediaError:
-        kind, rule = self._failure(self.reply, empty=True) or ("failed", {})
-        if kind == "refused":
-            self.raise_failure(self.reply, empty=True)
-        reply = self.reading(self.reply)
-        words = self.quoted(": ".join([*reply.texts(rule.get("path")), *self._words(reply)]))
-        return MediaError("no_result", "image: the reply holds no image" + (words and f": {words}"))
+    def _why_empty(self, reply: Reading) -> MediaError:
+        if (error := self._replies.why_empty(reply)).code == "refused":
+            return error
+        failure = reply.first_that_holds(self._replies.entry.failed)
+        reasons = reply.texts(failure.path) if failure else []
+        words = self._safety.quote(": ".join([*reasons, *self._words(reply)]))
+        return MediaError("no_result", "image: the reply holds no image" + (f": {words}" if words else ""))
 
     def _words(self, reply: Reading) -> list[str]:
-        return [text for item in self._items(reply) for text in item.texts(self.paths.get("textPath"))]
+        return [text for item in self._items(reply) for text in item.texts(self._paths.text)]
 
     def _bytes_of(self, item: Reading) -> bytes:
         payload = self._payload(item)
@@ -102,14 +136,14 @@ class ImageCall(WireCall):
                 return pybase64.b64decode(payload, validate=True)
             except ValueError:
                 raise MediaError("no_result", "image: an image is not in standard, padded base64") from None
-        if HTTP.match(url := item.text(self.output.get("urlPath"))):
-            self.account.unsaved.append(self.redactor.text(url))
+        if HTTP.match(url := item.text(self._output.url)):
+            self.account.unsaved.append(self._safety.redactor.text(url))
             problem = "image: the provider gave only a URL, which this tool never fetches"
             raise MediaError("no_result", f"{problem}. Have it answer in base64, or use the image verb")
         raise MediaError("no_result", "image: an entry of the reply holds no image")
 
     def _revised_prompt(self, item: Reading) -> str | None:
-        text = self.sanitiser.text(item.text(self.paths.get("revisedPromptPath")))
+        text = self._sanitiser.text(item.text(self._paths.revised_prompt))
         if len(text) > MAX_TEXT:
             self.account.warnings["revised_prompt_clamped"] = f"it was cut to {MAX_TEXT} characters"
         return text[:MAX_TEXT] or None
@@ -119,39 +153,33 @@ class ImageCall(WireCall):
     def _take_account(self, reply: Reading) -> None:
         account = self.account
         account.replies += 1
-        for key, selector in self.paths.get("usage", {}).items():
+        for key, selector in self._paths.usage.items():
             if (count := _count(reply.all(selector))) is not None:
                 account.usage[key] = (account.usage[key] or 0) + count
-        if (cost := self.paths.get("cost")) and (units := _count(reply.all(cost["path"]))) is not None:
+        if (units := _count(reply.all(self._paths.cost))) is not None:
             self._cost_units += units
-            account.cost_usd = self._cost_units / cost["unitsPerUsd"]
+            account.cost_usd = self._cost_units / self._paths.cost_units_per_usd
         self._texts += self._words(reply)
-        text = self.sanitiser.text("\n".join(self._texts))
+        text = self._sanitiser.text("\n".join(self._texts))
         if len(text) > MAX_TEXT:
             text = clamped(text, MAX_TEXT)
             account.warnings["provider_text_clamped"] = f"it was cut to {MAX_TEXT} characters"
         account.text = text or None
-        if self.plan.args["debug"]:
-            account.echoes.append(self.sanitiser.echo(reply.value))
+        if self._plan.args["debug"]:
+            account.echoes.append(self._sanitiser.echo(reply.value))
 
-    # Errors
-
-    def quoted(self, text: str) -> str:
-        text = self.sanitiser.text(text)
-        return text if len(text) <= MAX_ERROR_TEXT else text[:MAX_ERROR_TEXT] + "…"
-
-    def outgoing_error(self, error: MediaError) -> MediaError:
-        outgoing = super().outgoing_error(error)
-        details: dict[str, Any] = {"status_code": error.status} if isinstance(error, HttpStatusError) else {}
-        reply = self.reading(self.reply if self.error_reply is None else self.error_reply)
-        for name, selector in self.paths.get("details", {}).items():
-            for found in reply.all(selector)[:1]:
+    def _details_of(self, error: MediaError) -> JsonObject:
+        details: JsonObject = {}
+        reply = self._last_reply()
+        if isinstance(error, HttpStatusError):
+            details["status_code"], reply = error.status, self._replies.json_of(error)
+        for name, selector in self._paths.details.items():
+            for found in Reading(reply).all(selector)[:1]:
                 is_text = isinstance(found, str)
-                details[name] = self.quoted(found) if is_text else self.sanitiser.echo(found, MAX_TEXT)
-        outgoing.details |= {"details": details} if details else {}
-        if isinstance(error, TransportError) and (variable := self.plan.provider.data.get("baseUrlEnv")):
-            outgoing.message += f". Check that a server runs at {self.endpoint_host}, or set {variable}"
-        return outgoing
+                details[name] = (
+                    self._safety.quote(found) if is_text else self._sanitiser.echo(found, MAX_TEXT)
+                )
+        return details
 
 
 def _count(found: list[Any]) -> int | None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from ..core.values import JsonObject
-from ..download.writer import numbered, pending_file
+from ..download.writer import numbered, pending_file, try_folder
 from .permits import Boundary, resolved
 from .plan import Plan
 
@@ -30,8 +30,7 @@ class Folder:
 
     def prepare(self) -> None:
         self._boundary.require(self._given)
-        with pending_file(self._real) as probe:
-            probe.write(b"\0")  # a full disk still takes an empty file
+        try_folder(self._real)
 
     async def save_image(self, content: bytes, index: int, extension: str) -> JsonObject:
         self._boundary.require(self._real)

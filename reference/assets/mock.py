@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from functools import partial
 
 from ..binary import encode_png
+from ..safety.credentials import Auth
 from .plan import Plan
 from .providers import Provider
 from .source import Account, Offer
@@ -26,7 +27,8 @@ MOCK = Provider(
             {"setting": "format", "in": ["jpeg", "webp"], **_ONLY_PNG},
             {"setting": "model", "action": "warn", "warning": "rehearsal", "reason": _REHEARSAL},
         ],
-    }
+    },
+    Auth(),
 )
 
 

@@ -105,6 +105,6 @@ def _apply(rule: JsonObject, args: JsonObject, settings: JsonObject, warnings: l
 def _as_params(settings: JsonObject, args: JsonObject, provider: Provider) -> JsonObject:
     options = provider.data.get("options", {})
     params = {options[name]["param"] if name in options else name: value for name, value in settings.items()}
-    if provider.style and "format" not in provider.style["verbs"]["image"]["params"]:
+    if provider.endpoint and "format" not in provider.endpoint.entry.params:
         params.pop("format", None)  # if the bytes then differ, format_mismatch says so
     return params if provider.data.get("oneImagePerRequest") else params | {"n": args["n"]}

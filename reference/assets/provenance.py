@@ -1,20 +1,16 @@
 """Says in a PNG where it came from, unless a signature already does: any change would break that."""
 
 import json
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from ..binary import encode_png, insert_text
+from ..binary import encode_png, insert_text, jpeg_segments
 from ..core.errors import MediaError
 from .arguments import TOOL_NAME
 from .plan import Plan
 
 MAX_PROMPT = 500
-_JPEG_MARKER = re.compile(rb"\xff+([^\xff])")
-_JPEG_ENDS = (0x00, 0xD9, 0xDA)
-_JPEG_BARE = (0x01, *range(0xD0, 0xD9))
 _APP11 = 0xEB
 
 
@@ -26,9 +22,8 @@ class Stamp:
     def __post_init__(self) -> None:
         if not (isinstance(self.keyword, str) and isinstance(self.engine, str)):
             raise MediaError("invalid_argument", "the tEXt keyword and the engine label must be strings")
-        insert_text(
-            encode_png(1, 1, bytes(3)), self.keyword, ""
-        )  # a bad keyword must not wait for a paid image
+        # A bad keyword must not wait for a paid image.
+        insert_text(encode_png(1, 1, bytes(3)), self.keyword, "")
 
     def on(self, png: bytes, plan: Plan) -> bytes:
         facts = {
@@ -68,14 +63,5 @@ def _has_chunk(data: bytes, wanted: bytes, order: Literal["big", "little"]) -> b
 
 
 def _in_jpeg(data: bytes) -> bool:
-    at = 2
-    while (found := _JPEG_MARKER.match(data, at)) and (marker := found[1][0]) not in _JPEG_ENDS:
-        at = found.end()
-        if marker in _JPEG_BARE:
-            continue
-        end = at + int.from_bytes(data[at : at + 2])
-        segment = data[at + 2 : end]
-        if marker == _APP11 and segment.startswith(b"JP") and b"jumb" in segment and b"c2pa" in segment:
-            return True
-        at = end
-    return False
+    segments = (content for marker, content in jpeg_segments(data) if marker == _APP11)
+    return any(each.startswith(b"JP") and b"jumb" in each and b"c2pa" in each for each in segments)

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError
 
 from ..core.errors import MediaError
+from ..core.http import is_http_url
+from ..core.style import Api
 from ..core.values import JsonObject
-from ..recovery.call import origin_text
-from ..safety.credentials import auth_key, is_http_url
-from ..wire.call import WireCall
+from ..recovery.handles import origin_text
+from ..safety.credentials import Auth
+from ..style import read_style, style_faults
+from ..wire.entry import WireEntry
+from ..wire.selectors import Selector, read_selector
 from .arguments import ArgumentError
 
 _USER_INFO = re.compile(r"(?<=://)[^/?#]*@")
@@ -19,29 +23,48 @@ _BASE_URL = re.compile(r"(?:(?![?#])[!-~])+")
 
 
 @dataclass(frozen=True)
+class ReplyPaths:
+    """Where a reply has more than its images."""
+
+    revised_prompt: Selector
+    text: Selector
+    usage: Mapping[str, Selector]
+    cost: Selector
+    cost_units_per_usd: int
+    details: Mapping[str, Selector]
+    extra_images_warning: str | None
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    api: Api
+    entry: WireEntry
+    paths: ReplyPaths
+
+
+@dataclass(frozen=True)
 class Provider:
-    data: JsonObject  # the style's `assets`
-    style: JsonObject | None = None  # None for the mock, which makes no request
+    data: JsonObject  # the style's `assets`, whose size rules and setting rules are tables for `plan`
+    auth: Auth
+    endpoint: Endpoint | None = None  # None for the mock, which makes no request
 
     @property
     def name(self) -> str:
         return str(self.data["provider"])
 
-    def configured(self, env: Mapping[str, str]) -> JsonObject:
-        """The style, with the endpoint and the key variable that the host has for this tool."""
-        style = self._with_key_variable()
-        url = self._configured_url(env) or style["baseUrl"]
+    def located(self, api: Api, env: Mapping[str, str]) -> Api:
+        """With the base URL that the host has for this tool."""
+        url = self._configured_url(env) or api.base_url
         if not _is_base_url(url):
             problem = f"{self.data.get('baseUrlEnv', 'baseUrl')} is not a base URL"
             raise MediaError("invalid_style", f"{problem}. Give one like http://localhost:8080")
-        return style | {"baseUrl": _USER_INFO.sub("", url, count=1)}
+        return replace(api, base_url=_USER_INFO.sub("", url, count=1))
 
     def readiness(self, env: Mapping[str, str]) -> JsonObject:
         """What `doctor` may say: whether there is a key, and never the key or a URL's password."""
-        style = self._with_key_variable()
-        needs_key = "auth" in style and not style["auth"].get("optional")
-        key = "set" if auth_key(style, env) else "missing" if needs_key else "not needed"
-        found: JsonObject = {"provider": self.name, "key": key}
+        found: JsonObject = {"provider": self.name, "key": "set"}
+        if not self.auth.key(env):
+            found["key"] = "missing" if self.auth.lacks_key(env) else "not needed"
         if "baseUrlEnv" in self.data:
             url = self._configured_url(env)
             found["url"] = (_USER_INFO.sub("***@", url) if _is_base_url(url) else "invalid") if url else None
@@ -50,26 +73,34 @@ class Provider:
     def _configured_url(self, env: Mapping[str, str]) -> str:
         return env.get(self.data["baseUrlEnv"], "").strip() if "baseUrlEnv" in self.data else ""
 
-    def _with_key_variable(self) -> JsonObject:
-        style = self.style or {}
-        if "keyEnv" not in self.data:
-            return style
-        return style | {"auth": style["auth"] | {"env": [self.data["keyEnv"], *style["auth"]["env"]]}}
+
+def read_provider(document: JsonObject) -> Provider:
+    style, data = read_style(document), document["assets"]
+    entry, auth = style.entries.get("image"), style.auth
+    with style_faults():
+        schema.check("assets", data, "", ("assets",))
+        if not isinstance(entry, WireEntry) or entry.is_async or not entry.output.base64:
+            raise DocumentError(
+                "", ["assets"], "there is no sync image verb with output.base64Path", "Add one"
+            )
+        if "keyEnv" in data:
+            if not auth.variables:
+                raise DocumentError("", ["assets", "keyEnv"], "the style has no auth", 'Add "auth"')
+            auth = replace(auth, variables=(data["keyEnv"], *auth.variables))
+    return Provider(data, auth, Endpoint(style.api, entry, _read_paths(data.get("reply", {}))))
 
 
-def provider_of(style: JsonObject) -> Provider:
-    WireCall.check_style(style)
-    try:
-        schema.check("assets", style["assets"], "", ("assets",))
-        entry = style["verbs"].get("image", {})
-        if entry.get("mode") != "sync" or "base64Path" not in entry.get("output", ()):
-            problem = "there is no sync image verb with output.base64Path"
-            raise DocumentError("", ["assets"], problem, "Add one")
-        if "keyEnv" in style["assets"] and "auth" not in style:
-            raise DocumentError("", ["assets", "keyEnv"], "the style has no auth", 'Add "auth"')
-    except DocumentError as error:
-        raise MediaError("invalid_style", f"style: {error}") from None
-    return Provider(style["assets"], style)
+def _read_paths(reply: JsonObject) -> ReplyPaths:
+    cost = reply.get("cost", {})
+    return ReplyPaths(
+        revised_prompt=read_selector(reply.get("revisedPromptPath")),
+        text=read_selector(reply.get("textPath")),
+        usage={name: read_selector(given) for name, given in reply.get("usage", {}).items()},
+        cost=read_selector(cost.get("path")),
+        cost_units_per_usd=cost.get("unitsPerUsd", 1),
+        details={name: read_selector(given) for name, given in reply.get("details", {}).items()},
+        extra_images_warning=reply.get("extraImagesWarning"),
+    )
 
 
 def infer(providers: Iterable[Provider], model: str | None) -> Provider:

@@ -31,7 +31,9 @@ class Account:
 
 class Source(Protocol):
     account: Account
-    may_be_charged: bool
     endpoint_host: str | None
+
+    @property
+    def may_be_charged(self) -> bool: ...
 
     def replies(self) -> AsyncIterator[list[Offer]]: ...

@@ -8,20 +8,21 @@ from typing import Any
 from mediaconform import styles as bundled
 
 from ..core.errors import MediaError
-from ..core.host import Host, Options
+from ..core.host import Host
 from ..core.values import JsonObject
-from ..engine import StyleSource, load_style
-from ..safety.arguments import check_options, is_object
+from ..safety.arguments import is_object
+from ..safety.options import checked_options
+from ..style import StyleSource, listed, load_style
 from . import arguments
 from .arguments import TOOL_NAME, ArgumentError
 from .batch import Batch, emit
-from .call import ImageCall
+from .call import ProviderSource
 from .folder import Folder
 from .mock import MOCK, MockSource
 from .permits import Permits
 from .plan import Plan, plan_for
 from .provenance import Stamp
-from .providers import Provider, provider_of
+from .providers import Provider, read_provider
 from .source import Source
 
 PRODUCT = "mediaconform"
@@ -48,16 +49,11 @@ class ImageTool:
         self._permits = permits or Permits()
         self._http = http
         self._stamp = Stamp(text_keyword, engine_label)
-        self._options: Options = (
-            {} if max_response_bytes is None else {"max_response_bytes": max_response_bytes}
-        )
-        check_options(TOOL_NAME, self._options)
+        self._options = checked_options(TOOL_NAME, {"max_response_bytes": max_response_bytes})
         self._providers: dict[str, Provider] = {MOCK.name: MOCK}
-        styles = bundled.names() if styles is None else styles
-        sources = [styles] if isinstance(styles, str) or not isinstance(styles, Sequence) else styles
-        for style in map(load_style, sources):
+        for style in map(load_style, listed(bundled.names() if styles is None else styles)):
             if isinstance(style, dict) and "assets" in style:
-                provider = provider_of(style)
+                provider = read_provider(style)
                 self._providers.setdefault(provider.name, provider)
         self.arguments = arguments.table_for(list(self._providers))
 
@@ -112,11 +108,9 @@ class ImageTool:
         return Batch(self._host, plan, source, folder, self._stamp)
 
     def _source(self, plan: Plan) -> Source:
-        if plan.provider is MOCK:
+        if plan.provider.endpoint is None:
             return MockSource(plan)
         if not self._http:
             problem = f"{TOOL_NAME}: this host has no HTTP client, which {plan.provider.name} needs"
             raise MediaError("transport", f"{problem}. Give it one, or use the provider mock")
-        call = ImageCall(self._host, plan, self._options)
-        call.check()
-        return call
+        return ProviderSource(self._host, plan, plan.provider.endpoint, self._options)

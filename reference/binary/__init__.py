@@ -3,7 +3,8 @@
 Nothing here does I/O or imports more of the engine than its error.
 """
 
-from .formats import EXTENSIONS, SNIFF_BYTES, Bytes
+from .dimensions import jpeg_segments
+from .formats import EXTENSIONS, SNIFF_BYTES, Bytes, file_type_box_size
 from .png import encode_png, insert_text
 from .validator import Bounds, MediaInfo, sniff, validate
 
@@ -14,7 +15,9 @@ __all__ = [
     "Bytes",
     "MediaInfo",
     "encode_png",
+    "file_type_box_size",
     "insert_text",
+    "jpeg_segments",
     "sniff",
     "validate",
 ]

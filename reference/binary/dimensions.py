@@ -2,7 +2,9 @@
 
 import re
 import struct
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
 
 from mediaconform.reference.core.errors import MediaError
 
@@ -12,7 +14,7 @@ MAX_JPEG_MARKERS = 10_000
 
 _JPEG_FRAME_HEADERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _JPEG_WITHOUT_LENGTH = frozenset({0x01, *range(0xD0, 0xD9)})
-_JPEG_NOT_BEFORE_FRAME = frozenset({0x00, 0xD9, 0xDA})
+_JPEG_NOT_A_SEGMENT = frozenset({0x00, 0xD9, 0xDA})
 _JPEG_FILL = re.compile(rb"\xff*(?=\xff)")
 
 _read_jpeg_segment = struct.Struct(">BBH").unpack_from
@@ -71,25 +73,36 @@ def _webp(data: Bytes) -> tuple[int, int]:
 
 
 def _jpeg(data: Bytes) -> tuple[int, int]:
+    for marker, offset, _ in islice(_walk_jpeg(data), MAX_JPEG_MARKERS):
+        if marker in _JPEG_FRAME_HEADERS:
+            height, width = struct.unpack_from(">HH", data, offset + 5)
+            return width, height
+    raise _BrokenHeaderError(f"none of its first {MAX_JPEG_MARKERS} markers is a frame header")
+
+
+def jpeg_segments(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each marker and its content, up to the pixels or the first fault."""
+    with suppress(struct.error, _BrokenHeaderError):
+        for marker, offset, length in _walk_jpeg(data):
+            yield marker, data[offset + 4 : offset + 2 + length]
+
+
+def _walk_jpeg(data: Bytes) -> Iterator[tuple[int, int, int]]:
+    """Each segment's marker, offset and length. It ends only by raising."""
     offset = 2
-    for _ in range(MAX_JPEG_MARKERS):
+    while True:
         lead, marker, length = _read_jpeg_segment(data, offset)
         if marker == 0xFF and (fill := _JPEG_FILL.match(data, offset)):
             offset = fill.end()
             lead, marker, length = _read_jpeg_segment(data, offset)
-        if lead != 0xFF or marker in _JPEG_NOT_BEFORE_FRAME:
+        if lead != 0xFF or marker in _JPEG_NOT_A_SEGMENT:
             raise _BrokenHeaderError(f"byte {offset} starts neither a frame header nor a segment before one")
         if marker in _JPEG_WITHOUT_LENGTH:
-            offset += 2
-            continue
-        is_frame = marker in _JPEG_FRAME_HEADERS
-        if length < (7 if is_frame else 2):
+            length = 0
+        elif length < (7 if marker in _JPEG_FRAME_HEADERS else 2):
             raise _BrokenHeaderError(f"the segment at byte {offset} cannot have length {length}")
-        if is_frame:
-            height, width = struct.unpack_from(">HH", data, offset + 5)
-            return width, height
+        yield marker, offset, length
         offset += 2 + length
-    raise _BrokenHeaderError(f"none of its first {MAX_JPEG_MARKERS} markers is a frame header")
 
 
 _READERS: Mapping[str, Callable[[Bytes], tuple[int, int]]] = {

@@ -71,9 +71,14 @@ def detect_type(data: Bytes) -> str | None:
     head = bytes(data[:SNIFF_BYTES])
     if tag := _ID3_HEADER.match(head):
         return _type_after_id3(data, flags=tag[1][0], size_digits=tag[2])
-    if head[4:8] == b"ftyp":
-        return _type_by_brand(head)
+    if (size := file_type_box_size(head)) is not None:
+        return _type_by_brand(head[8:12], head[:size])
     return "image/svg+xml" if _is_svg(head) else None
+
+
+def file_type_box_size(head: bytes) -> int | None:
+    """None unless the file opens with the box that MP4 and its kin do."""
+    return int.from_bytes(head[:4], "big") if head[4:8] == b"ftyp" else None
 
 
 def _type_by_signature(data: Bytes, offset: int) -> str | None:
@@ -90,11 +95,9 @@ def _type_after_id3(data: Bytes, flags: int, size_digits: bytes) -> str:
     return tagged if tagged in ("audio/flac", "audio/aac") else "audio/mpeg"
 
 
-def _type_by_brand(head: bytes) -> str | None:
-    major = head[8:12]
+def _type_by_brand(major: bytes, box: bytes) -> str | None:
     if major in _MAJOR_BRANDS:
         return _MAJOR_BRANDS[major]
-    box = head[: int.from_bytes(head[:4], "big")]
     brands = {major, *(box[offset : offset + 4] for offset in range(16, len(box), 4))}
     return next((mime_type for known, mime_type in _BRANDS if known & brands), None)
 

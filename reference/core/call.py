@@ -52,7 +52,7 @@ async def run_job(call: "Call", form: Form, start: Start | Job) -> Job:
         while job.is_running:
             await call.wait(call.timing.interval_ms)
             job = call.job = await form.poll(job)
-            call.host.on_progress({"verb": call.client.verb, "jobId": str(job.id), "status": job.status})
+            call.host.on_progress({"verb": call.verb, "jobId": str(job.id), "status": job.status})
         if job.done:
             job = call.job = await form.collect(job)
     if job.failure:
@@ -74,6 +74,10 @@ class Call:
 
     job: Job | None = None
     deadline_ms: float = 0
+
+    @property
+    def verb(self) -> str:
+        return self.client.verb
 
     async def pay(self, request: Request, read: Read[T]) -> T:
         """Send the start. Nothing ever sends it again."""
@@ -106,5 +110,5 @@ class Call:
             async with self.host.clock.deadline(self.deadline_ms):
                 yield
         except TimeoutError:
-            subject = f"job {self.job.id}" if self.job and self.job.id else f"{self.client.verb}:"
+            subject = f"job {self.job.id}" if self.job and self.job.id else f"{self.verb}:"
             raise MediaError("timeout", f"{subject} timed out after {timeout_ms}ms") from None

@@ -35,10 +35,10 @@ class CoreForm:
     def __init__(self, call: Call, entry: CoreEntry) -> None:
         self._call = call
         self._client = call.client
-        self._entry = entry
+        self.entry = entry
 
     def prepare(self, args: JsonObject, provider_options: JsonObject) -> Start:
-        entry, body = self._entry, self._entry.defaults
+        entry, body = self.entry, self.entry.defaults
         for name, value in args.items():
             body = paths.write(body, entry.argument_paths[name], value)
         body = {**body, **provider_options}
@@ -47,13 +47,13 @@ class CoreForm:
 
     async def _start(self, request: Request) -> Job:
         reply = await self._call.pay(request, self._client.read_json)
-        if not self._entry.is_async:
+        if not self.entry.is_async:
             return Job(None, "completed", reply, done=True)
-        return Job(job_id_in(self._entry.verb, reply, self._entry.id_path))
+        return Job(job_id_in(self.entry.verb, reply, self.entry.id_path))
 
     async def poll(self, job: Job) -> Job:
-        entry = self._entry
-        reply = await self._call.ask(self.request(entry.poll, job), self._client.read_json)
+        entry = self.entry
+        reply = await self._call.ask(self._request(entry.poll, job), self._client.read_json)
         status = values.as_text(paths.read(reply, entry.status_path)) or ""
         if status in entry.done:
             return Job(job.id, status, reply, done=True)
@@ -66,12 +66,16 @@ class CoreForm:
     async def collect(self, job: Job) -> Job:
         return job
 
-    def request(self, step: CoreStep, job: Job) -> Request:
+    async def cancel(self, job: Job) -> None:
+        assert self.entry.cancel
+        await self._client.send(self._request(self.entry.cancel, job), self._client.read_json)
+
+    def _request(self, step: CoreStep, job: Job) -> Request:
         path = step.path.replace("{id}", percent_encoded(str(job.id)))
         return Request(step.method, self._client.api.url(path))
 
     def result_of(self, job: Job) -> Result:
-        entry = self._entry
+        entry = self.entry
         value = paths.read(job.reply, entry.result_path)
         text = values.as_text(value) if entry.kind == "text" else None
         files = [] if entry.kind == "text" else list(files_in(value, entry.kind))

@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import re
 import socket
 from collections import Counter
 from collections.abc import Iterable
@@ -9,7 +10,9 @@ from collections.abc import Iterable
 import httpx
 
 from ..core.errors import MediaError, TransportError
-from ..core.http import origin_of
+from ..core.http import ExactURL, origin_of
+
+HTTP = re.compile("https?://", re.IGNORECASE)
 
 
 class AddressGuard:
@@ -35,12 +38,12 @@ class AddressGuard:
         address = min(addresses, key=lambda each: (self._failures[each], self._failures[_family(each)]))
 
         async def note_failure(event: str, _: object) -> None:
-            if event == "connection.connect_tcp.failed":
+            if event in ("connection.connect_tcp.failed", "connection.start_tls.failed"):
                 self._failures.update([address, _family(address)])
 
         # Connect to what was checked, since the name could resolve differently a moment later.
-        request.url = request.url.copy_with(host=address)
-        request.extensions = {**request.extensions, "sni_hostname": host, "trace": note_failure}
+        request.extensions.update(named_url=request.url, sni_hostname=host, trace=note_failure)
+        request.url = ExactURL(request.url.copy_with(host=address), request.url.raw_path)
         request.headers["Connection"] = "close"  # no other host may share the connection
 
 

@@ -6,6 +6,7 @@ from urllib.parse import unquote_to_bytes
 
 from ..binary import EXTENSIONS, sniff
 from ..core.errors import MediaError
+from ..core.results import MediaFile
 
 _DATA_URI = re.compile(r"data:([^,]*?)(;base64)?,", re.IGNORECASE)
 _PAGE_OR_JSON = re.compile(
@@ -22,6 +23,20 @@ def type_and_extension(verb: str, head: bytes, label: str) -> tuple[str, str]:
     if labelled in ("text/html", "application/json") or (_PAGE_OR_JSON.match(head) and min(head[:512]) >= 9):
         raise MediaError("invalid_media", f"{verb}: the file is a web page or JSON, not media")
     return label if labelled else "application/octet-stream", EXTENSIONS.get(labelled, "bin")
+
+
+def is_inline(file: MediaFile) -> bool:
+    return "data" in file or is_data_uri(file["url"])
+
+
+def decode_inline(verb: str, file: MediaFile) -> tuple[bytes, str]:
+    """Its bytes and its label."""
+    if "data" not in file:
+        return decode_data_uri(verb, file["url"])
+    try:
+        return decode_base64(file["data"].encode()), file["mimeType"]
+    except ValueError:
+        raise MediaError("invalid_media", f"{verb}: a file's base64 does not decode") from None
 
 
 def is_data_uri(url: str) -> bool:

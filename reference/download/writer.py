@@ -31,6 +31,11 @@ def pending_file(folder: Path) -> Iterator["PendingFile"]:
             path.unlink()
 
 
+def try_folder(folder: Path) -> None:
+    with pending_file(folder) as probe:
+        probe.write(b"\0")  # a full disk still takes an empty file
+
+
 def numbered(stem: str, extension: str) -> Iterator[str]:
     yield f"{stem}.{extension}"
     yield from (f"{stem}-{number}.{extension}" for number in range(2, MAX_SUFFIX + 1))

@@ -9,11 +9,11 @@ from contextlib import ExitStack
 from typing import get_args
 
 from ..core.errors import MediaError
-from ..core.media import Media
 from ..core.values import JsonObject
 from ..download.writer import pending_file
+from ..engine import Engine
 from . import outcomes, references
-from .call import GovernedCall
+from .call import generate
 from .outcomes import Failure
 from .records import ApprovalRequest, Artifact, Caller, Conversation, Decision, Invocation, ToolCall, digest
 from .store import UNTRUSTED, Store
@@ -26,7 +26,7 @@ class Governor:
     """Without an `approver`, or if it answers None, a call waits for `decide`. New conversations get `version`."""
 
     def __init__(
-        self, media: Media, store: Store, approver: Approver | None = None, version: str = NEWEST
+        self, media: Engine, store: Store, approver: Approver | None = None, version: str = NEWEST
     ) -> None:
         if version not in VERSIONS:
             raise MediaError(
@@ -42,7 +42,9 @@ class Governor:
     def roster(self, conversation: Conversation) -> list[JsonObject]:
         version = self._journal.pinned_version(conversation, self._version)
         return [
-            tool.definition(version) for tool in self._tools.values() if tool.has_credential(self._host.env)
+            tool.definition(version)
+            for tool in self._tools.values()
+            if not tool.style.auth.lacks_key(self._host.env)
         ]
 
     def decide(self, invocation_id: str, decision: Decision) -> bool:
@@ -110,7 +112,7 @@ class Governor:
     async def _generate(self, tool: GovernedTool, caller: Caller, invocation: Invocation) -> Artifact:
         async def read_references() -> Sequence[references.Reference]:
             ids, now = invocation.arguments.get(REFERENCES, ()), self._host.clock.unix_time()
-            found = references.eligible(self.store, caller, ids, tool.rules["references"], now)
+            found = references.eligible(self.store, caller, ids, tool.reference_limits, now)
             return await references.read(
                 self.store, found, lambda id: self._emit("artifact.read", invocation, artifact_id=id)
             )
@@ -121,8 +123,15 @@ class Governor:
             self._emit("tool.call.started", invocation)
 
         with pending_file(self.store.folder_of(invocation.id)) as pending:
-            call = GovernedCall(self._host, tool, invocation.arguments, pending)
-            await call.generate(read_references, mark_sent, caller.deadline_ms)
+            await generate(
+                self._host,
+                tool,
+                invocation.arguments,
+                pending,
+                read_references,
+                mark_sent,
+                caller.deadline_ms,
+            )
             await self.store.seal(pending)
         owner = invocation.id, caller.conversation.key, caller.run, "model_output", UNTRUSTED
         facts = tool.file_name(invocation.id), tool.media_type, pending.size, pending.sha256

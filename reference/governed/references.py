@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ..binary import sniff
 from ..core.errors import MediaError
-from ..core.values import JsonObject
 from .outcomes import Failure
 from .records import Artifact, Caller
 from .store import Store
@@ -20,9 +19,13 @@ class Reference(NamedTuple):
     content: bytes
 
 
-def eligible(
-    store: Store, caller: Caller, ids: Sequence[str], limits: JsonObject, now: float
-) -> list[Artifact]:
+class Limits(NamedTuple):
+    max_count: int
+    max_bytes: int
+    max_total_bytes: int
+
+
+def eligible(store: Store, caller: Caller, ids: Sequence[str], limits: Limits, now: float) -> list[Artifact]:
     if ids and "artifact.read" not in caller.scopes:
         raise Failure("policy.scope.missing")
     artifacts, total = [], 0
@@ -39,7 +42,7 @@ def eligible(
         if artifact.media_type not in _TYPES or artifact.size_bytes == 0:
             raise Failure("tool.media.reference_invalid")
         total += artifact.size_bytes
-        if artifact.size_bytes > limits["maxBytes"] or total > limits["maxTotalBytes"]:
+        if artifact.size_bytes > limits.max_bytes or total > limits.max_total_bytes:
             raise Failure("tool.media.reference_too_large")
         artifacts.append(artifact)
     return artifacts

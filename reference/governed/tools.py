@@ -1,18 +1,20 @@
 """The two tools: their schemas, and how their arguments become those of a style's verb. No I/O."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
-
-import jsonschema_rs
 
 from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError
 
-from ..core.errors import MediaError
 from ..core.values import JsonObject
-from ..safety.credentials import auth_key
+from ..safety.arguments import problem_with
+from ..style import Style, style_faults
+from ..wire.entry import WireEntry
+from ..wire.inputs import input_file
+from ..wire.templates import Files
 from .outcomes import Failure
+from .references import Limits, Reference
 
 T = TypeVar("T")
 TEXT_ONLY, NEWEST = VERSIONS = ("1.0.0", "1.1.0")
@@ -24,16 +26,23 @@ _UUID = "^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$"
 
 @dataclass(frozen=True)
 class GovernedTool:
-    verb: str
-    style: JsonObject
+    style: Style
+    entry: WireEntry
+    sizes: tuple[str, ...]
+    durations: tuple[int, ...]
+    seed: int
+    max_bytes: int
+    timeout_ms: int
+    reference_params: tuple[str, ...]
+    reference_limits: Limits
+
+    @property
+    def verb(self) -> str:
+        return self.entry.verb
 
     @property
     def name(self) -> str:
         return f"{self.verb}.generate"
-
-    @property
-    def rules(self) -> JsonObject:
-        return dict(self.style["governed"][self.verb])
 
     @property
     def media_type(self) -> str:
@@ -41,10 +50,6 @@ class GovernedTool:
 
     def file_name(self, invocation_id: str) -> str:
         return f"generated-{invocation_id}.{_OUTPUTS[self.verb][1]}"
-
-    def has_credential(self, env: Mapping[str, str]) -> bool:
-        auth = self.style.get("auth")
-        return bool(not auth or auth.get("optional") or auth_key(self.style, env))
 
     def definition(self, version: str) -> JsonObject:
         return {
@@ -61,13 +66,12 @@ class GovernedTool:
         }
 
     def _input_schema(self, version: str) -> JsonObject:
-        rules = self.rules
         properties: JsonObject = {
             "prompt": {"type": "string", "minLength": 1, "maxLength": 8000, "pattern": r"\S"},
-            "size": {"type": "string", "enum": list(rules["sizes"]), "default": rules["sizes"][0]},
-            "seed": {"type": "integer", "minimum": 0, "maximum": 2**31 - 1, "default": rules["seed"]},
+            "size": {"type": "string", "enum": list(self.sizes), "default": self.sizes[0]},
+            "seed": {"type": "integer", "minimum": 0, "maximum": 2**31 - 1, "default": self.seed},
         }
-        if durations := rules.get("durations"):
+        if durations := self.durations:
             properties["duration_seconds"] = {
                 "type": "integer",
                 "enum": [*durations],
@@ -78,7 +82,7 @@ class GovernedTool:
             properties[REFERENCES] = {
                 "type": "array",
                 "items": {"type": "string", "pattern": _UUID},
-                "maxItems": rules["references"]["maxCount"],
+                "maxItems": self.reference_limits.max_count,
                 "description": f"Artifact ids of images in this conversation, in order: {order}.",
             }
         return {
@@ -91,10 +95,8 @@ class GovernedTool:
     def checked(self, args: Any, version: str) -> JsonObject:
         """The arguments with their defaults."""
         input_schema = self._input_schema(version)
-        try:
-            jsonschema_rs.validate(input_schema, args)
-        except ValueError:  # also what is not JSON or not Unicode
-            raise Failure("tool.arguments_invalid") from None
+        if problem_with(args, input_schema):
+            raise Failure("tool.arguments_invalid")
         filled = {
             name: rule["default"] for name, rule in input_schema["properties"].items() if "default" in rule
         }
@@ -105,39 +107,62 @@ class GovernedTool:
     def verb_arguments(self, arguments: JsonObject) -> JsonObject:
         width, height = map(int, arguments["size"].split("x"))
         named = {"prompt": arguments["prompt"], "width": width, "height": height, "seed": arguments["seed"]}
-        return named | {"seconds": arguments.get("duration_seconds")}
+        if self.durations:
+            named["seconds"] = arguments["duration_seconds"]
+        return named | self._by_parameter(arguments.get(REFERENCES, ()))
 
-    def by_parameter(self, references: Sequence[T]) -> dict[str, list[T]]:
+    def input_files(self, references: Sequence[Reference]) -> dict[str, Files]:
+        return {
+            name: Files(input_file(self.entry, name, index, *each) for index, each in enumerate(share))
+            for name, share in self._by_parameter(references).items()
+        }
+
+    def _by_parameter(self, references: Sequence[T]) -> dict[str, list[T]]:
         """One reference for each parameter in turn, and the rest for the last."""
-        params = self.rules["references"]["params"]
+        params = self.reference_params
         shares: dict[str, list[T]] = {}
         for index, reference in enumerate(references):
             shares.setdefault(params[min(index, len(params) - 1)], []).append(reference)
         return shares
 
 
-def tools_of(styles: Sequence[JsonObject]) -> dict[str, GovernedTool]:
+def tools_of(styles: Sequence[Style]) -> dict[str, GovernedTool]:
     """Each tool, on the first style that governs its verb."""
-    try:
-        found = [tool for style in styles for tool in _checked_tools(style)]
-    except DocumentError as error:
-        raise MediaError("invalid_style", f"style: {error}") from None
+    with style_faults():
+        found = [tool for style in styles for tool in _read_tools(style)]
     return dict(sorted({tool.name: tool for tool in reversed(found)}.items()))
 
 
-def _checked_tools(style: JsonObject) -> Iterator[GovernedTool]:
-    governed = style.get("governed", {})
+def _read_tools(style: Style) -> Iterator[GovernedTool]:
+    governed = style.document.get("governed", {})
     schema.check("governed", governed, "", ("governed",))
     for verb in (verb for verb in _OUTPUTS if verb in governed):
-        entry, at = style["verbs"].get(verb, {}), ("governed", verb)
-        if entry.get("mode") != "sync" or "body" not in entry.get("output", ()) or "result" in entry:
-            next_step = 'Make it a sync wire entry with "output": {"body": true} and no result step'
-            raise DocumentError("", at, f"verbs.{verb} does not answer its start with the file", next_step)
-        for name in ("prompt", "width", "height", "seed", *(["seconds"] if verb == "video" else [])):
-            if name not in entry["params"]:
-                raise DocumentError("", at, f'verbs.{verb} has no parameter "{name}"', "Add it")
-        for name in governed[verb]["references"]["params"]:
-            if entry["params"].get(name, {}).get("file") not in ("dataUri", "base64", "part"):
-                next_step = "Name a parameter whose file is dataUri, base64 or part"
-                raise DocumentError("", (*at, "references"), f'"{name}" takes no inline file', next_step)
-        yield GovernedTool(verb, style)
+        rules, references = governed[verb], governed[verb]["references"]
+        yield GovernedTool(
+            style=style,
+            entry=_checked_entry(style, verb, references["params"]),
+            sizes=tuple(rules["sizes"]),
+            durations=tuple(rules.get("durations", ())),
+            seed=rules["seed"],
+            max_bytes=rules["maxBytes"],
+            timeout_ms=rules["timeoutMs"],
+            reference_params=tuple(references["params"]),
+            reference_limits=Limits(
+                references["maxCount"], references["maxBytes"], references["maxTotalBytes"]
+            ),
+        )
+
+
+def _checked_entry(style: Style, verb: str, reference_params: Sequence[str]) -> WireEntry:
+    entry, at = style.entries.get(verb), ("governed", verb)
+    if not isinstance(entry, WireEntry) or entry.is_async or not entry.start_gives_the_file:
+        next_step = 'Make it a sync wire entry with "output": {"body": true} and no result step'
+        raise DocumentError("", at, f"verbs.{verb} does not answer its start with the file", next_step)
+    for name in ("prompt", "width", "height", "seed", *(["seconds"] if verb == "video" else [])):
+        if name not in entry.params:
+            raise DocumentError("", at, f'verbs.{verb} has no parameter "{name}"', "Add it")
+    for name in reference_params:
+        if name not in entry.params or entry.params[name].file not in ("dataUri", "base64", "part"):
+            next_step = "Name a parameter whose file is dataUri, base64 or part"
+            raise DocumentError("", (*at, "references"), f'"{name}" takes no inline file', next_step)
+    return entry

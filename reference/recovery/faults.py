@@ -4,8 +4,16 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 
 from ..core.errors import HttpStatusError, MediaError, NotJsonError, TransportError
+from ..core.host import Clock
 
 MAX_IN_A_ROW = 5
+
+
+def pause_after(clock: Clock, interval_ms: int, error: MediaError, faults_in_a_row: int) -> float | None:
+    """A call's `retry`."""
+    if faults_in_a_row >= MAX_IN_A_ROW or not is_passing(error):
+        return None
+    return max(interval_ms, retry_after_ms(error, clock.unix_time()))
 
 
 def is_passing(error: MediaError) -> bool:

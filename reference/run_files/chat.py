@@ -1,16 +1,21 @@
 """One turn of the model, over a chat completions endpoint."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..core import paths
+from ..core.call import Call
 from ..core.errors import MediaError
 from ..core.host import Host
+from ..core.http import Request, is_http_url
+from ..core.style import Api, Timing
 from ..core.values import JsonObject
 from ..safety.arguments import check_json
-from ..safety.call import SafeCall
-from ..safety.credentials import is_http_url
+from ..safety.call import Safety
+from ..safety.credentials import Auth
+from ..safety.redaction import Redactor
 
 
 @dataclass(frozen=True)
@@ -44,35 +49,34 @@ class Turn:
         return {"role": "assistant", "content": self.content, "tool_calls": calls}
 
 
-class ChatCall(SafeCall):
-    """A sync call on a style of our own making, so it has the one request path, its caps and its redaction."""
+async def ask_model(
+    host: Host, chat: Chat, messages: Sequence[JsonObject], tools: Sequence[JsonObject]
+) -> Turn:
+    if not is_http_url(chat.base_url):
+        raise MediaError("invalid_argument", "chat: the base URL must be an http(s) URL")
+    api = Api(chat.base_url, headers={})
+    auth = Auth((chat.key_env,), prefix="Bearer ") if chat.key_env else Auth()
+    safety = Safety(host, "chat", api, auth)
+    call = Call(safety.host, safety.client, Timing(), paying=safety.paying)
+    body = {"model": chat.model, "messages": messages, **({"tools": tools} if tools else {})}
 
-    def __init__(
-        self, host: Host, chat: Chat, messages: Sequence[JsonObject], tools: Sequence[JsonObject]
-    ) -> None:
-        body = {"model": chat.model, "messages": messages, **({"tools": tools} if tools else {})}
-        entry = {"start": {"path": "/chat/completions"}, "args": {}, "defaults": body}
-        auth = {"auth": {"env": [chat.key_env], "prefix": "Bearer "}} if chat.key_env else {}
-        super().__init__(host, {"baseUrl": chat.base_url, "verbs": {"chat": entry}, **auth}, "chat", {}, {})
+    async def ask() -> Turn:
+        check_json("chat", body)
+        safety.check_credentials()
+        request = Request("POST", api.url("/chat/completions"), json.dumps(body).encode())
+        async with call.deadline(call.timing.timeout_ms):
+            reply = await call.pay(request, call.client.read_json)
+        return _turn_in(paths.read(reply, "choices.0.message"), safety.redactor)
 
-    def check_arguments(self) -> None:
-        if not is_http_url(self.style["baseUrl"]):
-            raise MediaError("invalid_argument", "chat: the base URL must be an http(s) URL")
-        check_json(self.verb, self.entry["defaults"])
+    return await safety.run(ask)
 
-    async def turn(self) -> Turn:
-        async def work() -> Turn:
-            async with self.deadline():
-                return self._turn_in(paths.read(await self.start(), "choices.0.message"))
 
-        return await self.perform(work)
-
-    def _turn_in(self, message: Any) -> Turn:
-        if isinstance(message, dict):
-            content, calls = message.get("content"), message.get("tool_calls")
-            if isinstance(content, str | None) and isinstance(calls, list | None):
-                return Turn(content and self.redactor.text(content), list(map(_asked_call, calls or ())))
-        raise MediaError("provider_error", "chat: no message at choices.0.message")
+def _turn_in(message: Any, redactor: Redactor) -> Turn:
+    if isinstance(message, dict):
+        content, calls = message.get("content"), message.get("tool_calls")
+        if isinstance(content, str | None) and isinstance(calls, list | None):
+            return Turn(content and redactor.text(content), list(map(_asked_call, calls or ())))
+    raise MediaError("provider_error", "chat: no message at choices.0.message")
 
 
 def _asked_call(call: Any) -> AskedCall:

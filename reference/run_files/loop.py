@@ -8,7 +8,7 @@ from ..core.errors import MediaError
 from ..core.host import Host
 from ..core.values import JsonObject
 from ..safety.caps import nests_too_deeply
-from .chat import AskedCall, Chat, ChatCall
+from .chat import AskedCall, Chat, ask_model
 from .record import RunRecord
 from .tools import LoopTool, ModelCall, by_wire_name, check_roster
 
@@ -34,7 +34,7 @@ async def run_loop(
     step = 1
     while True:
         try:
-            turn = await ChatCall(host or Host(), chat, messages, offered).turn()
+            turn = await ask_model(host or Host(), chat, messages, offered)
         except MediaError as error:
             error.details |= record.to_json()  # what was paid for is kept
             error.transient &= not record.calls  # running again would call those tools again

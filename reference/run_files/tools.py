@@ -9,10 +9,9 @@ from functools import partial
 from typing import Literal, Unpack
 
 from ..core.errors import MediaError
-from ..core.host import Options
-from ..core.media import Media
 from ..core.tools import Tool
 from ..core.values import JsonObject
+from ..engine import Engine, Options
 
 MAX_WIRE_NAME = 64
 _NOT_FOR_THE_WIRE = re.compile("[^A-Za-z0-9_-]")
@@ -35,7 +34,7 @@ class LoopTool:
     spending: Literal["free", "paid", "governed"] = "free"
 
 
-def media_tools(media: Media, **options: Unpack[Options]) -> list[LoopTool]:
+def media_tools(media: Engine, **options: Unpack[Options]) -> list[LoopTool]:
     async def run(tool: Tool, call: ModelCall) -> JsonObject:
         return await tool.run(call.args, **options)
 

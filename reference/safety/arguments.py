@@ -1,67 +1,54 @@
-"""Refuses bad options, and arguments that a provider would reject, or worse, charge for."""
+"""Refuses arguments that a provider would reject, or worse, charge for."""
 
 import json
-import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..core.errors import MediaError
-from ..core.host import Options
-from ..core.values import is_number
-from ..core.verbs import VERBS
-from .credentials import is_http_url
+import jsonschema_rs
 
-_Test = Callable[[Any], bool]
-_TYPES: dict[str, tuple[str, _Test]] = {
-    "string": ("a string", lambda value: isinstance(value, str)),
-    "integer": ("an integer", lambda value: is_number(value) and value % 1 == 0),
-    "array": (
-        "an array of strings",
-        lambda value: isinstance(value, list) and all(isinstance(item, str) for item in value),
-    ),
+from ..core.errors import MediaError
+from ..core.values import JsonObject
+from ..core.verbs import VERBS
+
+NOT_JSON = "must be plain JSON, and valid Unicode"
+_TYPES = {
+    "string": "a string",
+    "integer": "an integer",
+    "boolean": "true or false",
+    "object": "an object",
+    "array": "an array of strings",
 }
+
+
+def problem_with(value: Any, schema: JsonObject) -> str | None:
+    """The one validator, for the verbs and every tool. `schema` is the JSON Schema that a model is shown."""
+    try:
+        broken = {error.schema_path[0] for error in jsonschema_rs.iter_errors(schema, value)}
+    except ValueError:
+        return NOT_JSON
+    if broken & {"type", "items"}:
+        return f"must be {_TYPES[schema['type']]}"
+    if "enum" in broken:
+        return f"must be one of: {', '.join(map(str, schema['enum']))}"
+    if broken & {"minimum", "maximum"}:
+        return f"must be from {schema['minimum']} to {schema['maximum']}"
+    return "does not fit its schema" if broken else None
 
 
 def is_object(value: object) -> bool:
     return isinstance(value, Mapping) and all(isinstance(name, str) for name in value)
 
 
-def _is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike) and value != ""
-
-
-def _list_of(fits: _Test) -> _Test:
-    return lambda value: isinstance(value, list | tuple) and all(map(fits, value))
-
-
-_CAP = ("a whole number of 1 or more", lambda value: is_number(value) and value % 1 == 0 and value > 0)
-_OPTIONS: dict[str, tuple[str, _Test]] = {
-    "provider_options": ("an object", is_object),
-    "max_response_bytes": _CAP,
-    "max_download_bytes": _CAP,
-    "max_input_bytes": _CAP,
-    "output_dir": ("a path", _is_path),
-    "input_dirs": ("a list of paths", _list_of(_is_path)),
-    "allow_private_origins": ("a list of origins such as http://127.0.0.1:8188", _list_of(is_http_url)),
-}
-
-
-def check_options(verb: str, options: Mapping[str, Any]) -> None:
-    for name, value in options.items():
-        if name not in Options.__optional_keys__:
-            known = ", ".join(sorted(Options.__optional_keys__))
-            raise MediaError("invalid_argument", f'{verb}: unknown option "{name}". Use one of: {known}')
-        if name in _OPTIONS and value is not None and not _OPTIONS[name][1](value):
-            raise MediaError("invalid_argument", f'{verb}: option "{name}" must be {_OPTIONS[name][0]}')
-
-
 def check_arguments(verb: str, args: Mapping[str, Any], accepted: Collection[str]) -> None:
     for argument in VERBS[verb].arguments:
-        wanted, fits = _TYPES[argument.type]
-        if argument.name in args and not fits(args[argument.name]):
-            raise MediaError("invalid_argument", f'{verb}: argument "{argument.name}" must be {wanted}')
-        if argument.required and argument.name in accepted and argument.name not in args:
+        if argument.name in args:
+            value = args[argument.name]
+            # Any string will do, even with half a surrogate pair, which the validator cannot read.
+            if problem := problem_with("" if isinstance(value, str) else value, argument.schema()):
+                raise MediaError("invalid_argument", f'{verb}: argument "{argument.name}" {problem}')
+        elif argument.required and argument.name in accepted:
             raise MediaError("invalid_argument", f'{verb}: argument "{argument.name}" is required')
+    check_json(verb, args)
 
 
 def check_json(verb: str, values: Mapping[str, Any]) -> None:

@@ -1,138 +1,102 @@
-"""A call that refuses early, knows whether it may have been charged, and lets no secret out."""
+"""Stands between a call and its caller: caps each reply, knows what may be charged, and lets no secret out."""
 
-import re
-from collections.abc import Awaitable, Callable, Container, Mapping
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from functools import partial
+from typing import TypeVar
 
 import httpx
 
-from ..core.call import Call
 from ..core.errors import EnvelopeError, HttpStatusError, MediaError, TransportError
-from ..core.host import Host, Options
-from ..core.http import Origin
-from ..core.results import Result
+from ..core.host import Host
+from ..core.http import MAX_QUOTED, Client, Reader, shortened
+from ..core.style import Api
 from ..core.values import JsonObject
-from . import arguments, caps, credentials, styles
+from ..proxies import ProxyChooser
+from . import caps
+from .credentials import Auth, check_credentials, credentials_of, secrets_of
 from .redaction import Redactor, without_media
 
 T = TypeVar("T")
-_HEADER_VALUE = re.compile(r"[\t -~]*")
 
 
-class SafeCall(Call):
+class Safety:
+    """Make the `Call` from this `host`, `client` and `paying`, and do its work inside `run`."""
+
     def __init__(
-        self, host: Host, style: JsonObject, verb: str, args: Mapping[str, Any], options: Options
+        self,
+        host: Host,
+        verb: str,
+        api: Api,
+        auth: Auth,
+        max_response_bytes: int | None = None,
+        max_quoted: int = MAX_QUOTED,
     ) -> None:
-        if not arguments.is_object(args):
-            raise MediaError("invalid_argument", f"{verb}: the arguments must be an object")
-        arguments.check_options(verb, options)
-        self.redactor = redactor = Redactor(credentials.secrets_of(style, host.env))
-        guarded = replace(
+        self._verb = verb
+        self._auth = auth
+        self._max_response_bytes = max_response_bytes or caps.MAX_RESPONSE_BYTES
+        self._max_quoted = max_quoted
+        self.redactor = redactor = Redactor(secrets_of(api, auth, host.env))
+        self.host = replace(
             host,
             on_progress=lambda progress: host.on_progress(redactor.value(progress)),
             on_event=lambda event: host.on_event(redactor.value(event)),
         )
-        given = {name: value for name, value in options.items() if value is not None}
-        super().__init__(guarded, style, verb, args, cast(Options, given))
+        reader = Reader(self._read_text, partial(caps.parse, verb), self.quote)
+        credentials = credentials_of(api, auth, host.env)
+        self.client = Client(verb, api, credentials, reader, host.transport or ProxyChooser)
+
         self.may_be_charged = False
-        self.key = credentials.auth_key(style, host.env)
-        if self.key:
-            name = style["auth"].get("header", "Authorization")
-            self.headers[name] = style["auth"].get("prefix", "") + self.key
-
-    @classmethod
-    def check_style(cls, style: JsonObject) -> None:
-        styles.check_style(style)
-        super().check_style(style)
-
-    def check(self) -> None:
-        self.check_arguments()
-        self.check_credentials()
-
-    def check_arguments(self) -> None:
-        super().check()
-        arguments.check_arguments(self.verb, self.args, self.accepted_arguments(self.entry))
-        for values in (self.entry.get("defaults", {}), self.args, self.options.get("provider_options", {})):
-            arguments.check_json(self.verb, values)
+        self.way_back: JsonObject = {}  # to what was paid for. Every error from then on has these fields
 
     def check_credentials(self) -> None:
-        auth = self.style.get("auth")
-        if auth and not self.key and not auth.get("optional"):
-            raise MediaError(
-                "missing_credential", f"{self.verb}: there is no key. Set {' or '.join(auth['env'])}"
-            )
-        for name, value in self.headers.items():
-            if not _HEADER_VALUE.fullmatch(value):
-                message = f"{self.verb}: a variable puts a line break or other forbidden character in {name}"
-                raise MediaError("invalid_argument", message)
+        check_credentials(self._verb, self.client.api, self._auth, self.host.env)
 
-    def trusted_origins(self) -> Container[Origin]:
-        return credentials.TrustedOrigins([self.style["baseUrl"], *self.style.get("authOrigins", ())])
-
-    # What goes back to the caller
-
-    async def perform(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def run(self, work: Callable[[], Awaitable[T]]) -> T:
         try:
             with self.redactor.in_logs():
-                return await super().perform(work)
+                async with self.client:
+                    return await work()
         except MediaError as error:
-            outgoing = self.outgoing_error(error)
+            outgoing = self.outgoing(error)
         raise outgoing  # outside the handler, so that it is chained to nothing that holds a secret
 
-    def outgoing_error(self, error: MediaError) -> MediaError:
+    @contextmanager
+    def paying(self) -> Iterator[None]:
+        """A start may be charged, unless it never arrived or was turned away."""
+        deliveries, charged_before = self.client.deliveries, self.may_be_charged
+        self.may_be_charged = True
+        try:
+            yield
+        except MediaError as error:
+            delivered = self.client.deliveries - deliveries
+            if delivered == 0 or (delivered == 1 and _turned_away(error)):
+                self.may_be_charged = charged_before
+            raise
+
+    def outgoing(self, error: MediaError) -> MediaError:
+        """The error as the caller gets it."""
         outgoing = MediaError(error.code, self.safe_message(error))
-        outgoing.details = self.redactor.value(error.details)
+        outgoing.details = self.redactor.value(self.way_back | error.details)
         outgoing.may_be_charged = self.may_be_charged
         throttled = isinstance(error, HttpStatusError) and error.status == 429
         outgoing.transient = not self.may_be_charged and (throttled or isinstance(error, TransportError))
         return outgoing
 
     def safe_message(self, error: MediaError) -> str:
-        # The HTTP library quotes what it could not parse, which may be a file's bytes.
-        return (self.quoted if isinstance(error, TransportError) else self.redactor.text)(error.message)
+        if isinstance(error, TransportError):  # the HTTP library quotes what it could not parse, even a file
+            return self.quote(error.message)
+        return self.redactor.text(error.message)
 
-    async def run(self) -> Result:
-        result = await super().run()
-        for file in result["files"]:
-            if "url" in file:
-                file["url"] = self.redactor.url(file["url"])
-        for key in ("text", "jobId", "status"):
-            if key in result:
-                result[key] = self.redactor.text(result[key])
-        return result
+    def quote(self, text: str) -> str:
+        return shortened(without_media(self.redactor.text(text)), self._max_quoted)
 
-    def quoted(self, text: str) -> str:
-        return super().quoted(without_media(self.redactor.text(text)))
+    async def read_body(self, response: httpx.Response) -> bytearray:
+        return await caps.whole_body(response, self._max_response_bytes, self._verb, "maxResponseBytes")
 
-    # The wire
-
-    async def start(self) -> Any:
-        deliveries, charged = self.session.deliveries, self.may_be_charged
-        self.may_be_charged = True
-        try:
-            return await super().start()
-        except MediaError as error:
-            delivered = self.session.deliveries - deliveries
-            if delivered == 0 or (delivered == 1 and _turned_away(error)):
-                self.may_be_charged = charged
-            raise
-
-    async def read_body(self, response: httpx.Response) -> bytes | bytearray:
-        body = bytearray()
-        cap = self.options.get("max_response_bytes", caps.MAX_RESPONSE_BYTES)
-        async for piece in caps.capped_body(response, cap, self.verb, "maxResponseBytes"):
-            body += piece
-        return body
-
-    def parse(self, text: str) -> Any:
-        try:
-            reply = super().parse(text)
-            if not caps.nests_too_deeply(reply):
-                return reply
-        except RecursionError:
-            pass
-        raise MediaError("too_large", f"{self.verb}: the reply nests over {caps.MAX_NESTING} levels deep")
+    async def _read_text(self, response: httpx.Response) -> str:
+        return (await self.read_body(response)).decode("utf-8-sig", "replace")
 
 
 def _turned_away(error: MediaError) -> bool:

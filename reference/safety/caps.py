@@ -1,11 +1,14 @@
 """Reads a reply within limits. httpx's own decoding has none, and accepts a gzip stream that is cut short."""
 
+import ssl
 import zlib
 from collections.abc import AsyncIterable, AsyncIterator
+from contextlib import suppress
 from typing import Any, cast
 
 import httpx
 
+from ..core import values
 from ..core.errors import MediaError, TransportError
 
 MAX_RESPONSE_BYTES = 64 * 2**20
@@ -13,23 +16,37 @@ MAX_NESTING = 200
 _INFLATED_PIECE = 256 * 1024
 
 
+def over_the_cap(verb: str, what: str, cap: int, option: str) -> MediaError:
+    """`option` is the one that sets this cap, if any does."""
+    next_step = f". To allow more, raise {option}" if option else ""
+    return MediaError("too_large", f"{verb}: the {what} is over the cap of {cap} bytes{next_step}")
+
+
+async def whole_body(response: httpx.Response, cap: int, verb: str, option: str) -> bytearray:
+    body = bytearray()
+    async for piece in capped_body(response, cap, verb, option):
+        body += piece
+    return body
+
+
 async def capped_body(
     response: httpx.Response, cap: int, verb: str, option: str = ""
 ) -> AsyncIterator[bytes]:
-    """`option` is the one that sets this cap, if any does."""
-    next_step = option and f". To allow more, raise {option}"
-    too_large = MediaError("too_large", f"{verb}: the reply is over the cap of {cap} bytes{next_step}")
+    too_large = over_the_cap(verb, "reply", cap, option)
     pieces = cast(AsyncIterable[bytes], response.stream)
     if response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip"):
         pieces = _inflated(pieces, verb)
     elif (length := response.headers.get("Content-Length", "")).isdecimal() and int(length) > cap:
         raise too_large
     size = 0
-    async for piece in pieces:
-        size += len(piece)
-        if size > cap:
-            raise too_large
-        yield piece
+    try:
+        async for piece in pieces:
+            size += len(piece)
+            if size > cap:
+                raise too_large
+            yield piece
+    except ssl.SSLError as error:  # httpx lets it through, and a writer would take it for a fault of the disk
+        raise TransportError(verb, str(error)) from None
 
 
 async def _inflated(pieces: AsyncIterable[bytes], verb: str) -> AsyncIterator[bytes]:
@@ -45,6 +62,14 @@ async def _inflated(pieces: AsyncIterable[bytes], verb: str) -> AsyncIterator[by
         raise TransportError(verb, f"the gzip stream is corrupt: {error}") from None
     if inflater and not inflater.eof:
         raise TransportError(verb, "the gzip stream is cut short")
+
+
+def parse(verb: str, text: str) -> Any:
+    with suppress(RecursionError):
+        reply = values.parse(text)
+        if not nests_too_deeply(reply):
+            return reply
+    raise MediaError("too_large", f"{verb}: the reply nests over {MAX_NESTING} levels deep")
 
 
 def nests_too_deeply(value: Any) -> bool:

@@ -1,38 +1,70 @@
 """A style's keys: where they come from, and where they may go."""
 
+import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import cast
 
-import httpx
-
-from ..core.call import VARIABLE
-from ..core.http import Origin, origin_of
+from ..core.errors import MediaError
+from ..core.http import Credentials, Origin, origin_of
+from ..core.style import VARIABLE, Api
 from ..core.values import JsonObject
 
 MIN_SECRET_LENGTH = 8
+HEADER_VALUE = re.compile(r"[\t -~]*")
 
 
-def auth_key(style: JsonObject, env: Mapping[str, str]) -> str | None:
-    values = (env.get(name, "").strip() for name in style.get("auth", {}).get("env", ()))
-    return next(filter(None, values), None)
+@dataclass(frozen=True)
+class Auth:
+    variables: tuple[str, ...] = ()  # none, if the style has no `auth`
+    header: str = "Authorization"
+    prefix: str = ""
+    optional: bool = False
+    origins: tuple[str, ...] = ()  # trusted besides the base URL's
+
+    def key(self, env: Mapping[str, str]) -> str | None:
+        values = (env.get(name, "").strip() for name in self.variables)
+        return next(filter(None, values), None)
+
+    def lacks_key(self, env: Mapping[str, str]) -> bool:
+        return bool(self.variables) and not self.optional and not self.key(env)
 
 
-def header_variables(style: JsonObject) -> list[str]:
-    return [name for value in style.get("headers", {}).values() for name in VARIABLE.findall(value)]
+def read_auth(style: JsonObject) -> Auth:
+    auth = style.get("auth", {})
+    return Auth(
+        variables=tuple(auth.get("env", ())),
+        header=auth.get("header", Auth.header),
+        prefix=auth.get("prefix", ""),
+        optional=auth.get("optional", False),
+        origins=tuple(style.get("authOrigins", ())),
+    )
 
 
-def secrets_of(style: JsonObject, env: Mapping[str, str]) -> set[str]:
-    values = (env.get(name, "").strip() for name in header_variables(style))
-    key = auth_key(style, env)
+def credentials_of(api: Api, auth: Auth, env: Mapping[str, str]) -> Credentials:
+    headers = api.headers_with(env)
+    if key := auth.key(env):
+        headers[auth.header] = auth.prefix + key
+    return Credentials(headers, TrustedOrigins([api.base_url, *auth.origins]))
+
+
+def check_credentials(verb: str, api: Api, auth: Auth, env: Mapping[str, str]) -> None:
+    if auth.lacks_key(env):
+        raise MediaError("missing_credential", f"{verb}: there is no key. Set {' or '.join(auth.variables)}")
+    for name, value in credentials_of(api, auth, env).headers.items():
+        if not HEADER_VALUE.fullmatch(value):
+            message = f"{verb}: a variable puts a line break or other forbidden character in {name}"
+            raise MediaError("invalid_argument", message)
+
+
+def header_variables(api: Api) -> list[str]:
+    return [name for value in api.headers.values() for name in VARIABLE.findall(value)]
+
+
+def secrets_of(api: Api, auth: Auth, env: Mapping[str, str]) -> set[str]:
+    values = (env.get(name, "").strip() for name in header_variables(api))
+    key = auth.key(env)
     return {value for value in values if len(value) >= MIN_SECRET_LENGTH} | ({key} if key else set())
-
-
-def is_http_url(url: str) -> bool:
-    try:
-        scheme, host, port = origin_of(url)
-    except (httpx.InvalidURL, UnicodeError, TypeError):
-        return False
-    return scheme in ("http", "https") and bool(host) and 0 <= (port or 0) <= 65535
 
 
 class TrustedOrigins:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from ..core.results import Result
+
 _DATA_URI_PAYLOAD = re.compile(r"(?<=(?i:;base64,))[A-Za-z0-9+/\\_=-]+")
 _LONG_RUN = re.compile(r"(?<![A-Za-z0-9+/\\_=-])[A-Za-z0-9+/\\_=-]{256,}")
 _INLINE_MEDIA = re.compile(r"(data:[^,]*;base64,)([A-Za-z0-9+/]*=*)", re.IGNORECASE)
@@ -39,9 +41,18 @@ class Redactor:
             return [self.value(item) for item in value]
         return self.text(value) if isinstance(value, str) else value
 
+    def result(self, result: Result) -> Result:
+        for file in result["files"]:
+            if "url" in file:
+                file["url"] = self.url(file["url"])
+        for key in ("text", "jobId", "status"):
+            if key in result:
+                result[key] = self.text(result[key])
+        return result
+
     @contextmanager
     def in_logs(self) -> Iterator[None]:
-        """A host may pass in httpx's own transport, which at DEBUG logs headers and errors that may echo a key."""
+        """At DEBUG, httpx's transport logs headers and errors that may echo a key."""
         token = _ACTIVE.set(self)
         try:
             yield

@@ -6,66 +6,106 @@ are the host's own, since a model can write neither.
 
 import os
 import stat
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import httpx
 
 from ..binary import EXTENSIONS, Bounds, validate
-from ..core.errors import MediaError
+from ..core.errors import Code, MediaError
+from ..core.http import Client, Request
 from ..core.values import JsonObject
 from ..download import labels
-from .steps import HTTP
-from .templates import File
+from ..download.guard import HTTP, AddressGuard
+from ..safety.caps import whole_body
+from ..safety.options import Options
+from .entry import WireEntry
+from .templates import File, Files
 
 MAX_INPUT_BYTES = 100 * 2**20
 MAX_FILES = 32
 NATIVE = (bytes, bytearray, memoryview, os.PathLike)
 
 
-@dataclass(frozen=True)
-class FileParameter:
-    verb: str
-    name: str
-    rules: JsonObject
-    folders: Sequence[str | os.PathLike[str]]
-    cap: int
+def with_files_as_strings(entry: WireEntry, args: JsonObject) -> JsonObject:
+    """For the checks that know only JSON."""
 
-    def take(self, given: object) -> list[File | str]:
+    def as_json(source: Any) -> Any:
+        if isinstance(source, list):
+            return ["" if isinstance(item, NATIVE) else item for item in source]
+        return "" if isinstance(source, NATIVE) else source
+
+    return {name: as_json(value) if entry.params[name].file else value for name, value in args.items()}
+
+
+def input_file(entry: WireEntry, name: str, index: int, mime_type: str, content: bytes) -> File:
+    number = f"-{index + 1}" if index else ""
+    return File(f"{name}{number}.{EXTENSIONS[mime_type]}", mime_type, content, entry.params[name].file)
+
+
+class FileParameter:
+    def __init__(self, entry: WireEntry, name: str, options: Options) -> None:
+        self.name = name
+        self._entry = entry
+        self._rules = entry.params[name]
+        self._folders = options.get("input_dirs", ())
+        self._cap = options.get("max_input_bytes", MAX_INPUT_BYTES)
+        self._guard = AddressGuard(entry.verb, options.get("allow_private_origins", ()))
+
+    def take(self, given: object) -> Files:
         """Each input as a checked file, or else as the URL that it is."""
         sources = given if isinstance(given, list) else [given]
         if not 1 <= len(sources) <= MAX_FILES:
-            raise self.fault("invalid_argument", f"must have 1 to {MAX_FILES} files")
-        return [self._take(source, index) for index, source in enumerate(sources)]
+            raise self._fault("invalid_argument", f"must have 1 to {MAX_FILES} files")
+        return Files(self._take(source, index) for index, source in enumerate(sources))
 
-    @property
-    def passes_urls(self) -> bool:
-        return self.rules["file"] == "url" or bool(self.rules.get("passUrl"))
+    def stand_ins(self, files: Files) -> Files:
+        """Small values of the kinds that the start will be given."""
+        return Files(
+            "ref"
+            if self._rules.file == "upload" or (isinstance(file, str) and self._rules.passes_urls)
+            else input_file(self._entry, self.name, 0, "image/png", b"\0")
+            for file in files
+        )
 
-    def checked(self, content: bytes, index: int) -> File:
-        wanted = self.rules.get("types")
-        types = wanted and [known for known in EXTENSIONS if {known, known.split("/")[0] + "/*"} & {*wanted}]
+    async def fetched(self, given: Files, client: Client) -> Files:
+        files = list(given)
+        for index, file in enumerate(files):
+            if isinstance(file, str) and not self._rules.passes_urls:
+                # A model may have written the URL, so even the base origin gets no key and no exception.
+                request = Request("GET", file, anonymous=True, before_hop=self._guard)
+                files[index] = self._checked(await client.send(request, self._read_reply), index)
+        return Files(files)
+
+    async def _read_reply(self, response: httpx.Response) -> bytes:
+        if response.status_code != 200:
+            raise self._fault("invalid_argument", f"cannot be fetched: HTTP {response.status_code}")
+        return bytes(await whole_body(response, self._cap, self._entry.verb, "maxInputBytes"))
+
+    def _checked(self, content: bytes, index: int) -> File:
+        wanted = self._rules.types
+        types = [known for known in EXTENSIONS if known in wanted or known.split("/")[0] + "/*" in wanted]
         try:
-            info = validate(content, Bounds(types, self.cap))
+            info = validate(content, Bounds(types if wanted else None, self._cap))
         except MediaError as error:
-            raise self.fault(error.code, f"cannot be used: {error}") from None
-        number = f"-{index + 1}" if index else ""
-        return File(f"{self.name}{number}.{info.extension}", info.mime_type, content, self.rules["file"])
+            raise self._fault(error.code, f"cannot be used: {error}") from None
+        return input_file(self._entry, self.name, index, info.mime_type, content)
 
-    def fault(self, code: str, problem: str) -> MediaError:
-        return MediaError(code, f'{self.verb}: argument "{self.name}" {problem}')
+    def _fault(self, code: Code, problem: str) -> MediaError:
+        return MediaError(code, f'{self._entry.verb}: argument "{self.name}" {problem}')
 
     def _take(self, source: object, index: int) -> File | str:
         if isinstance(source, str) and HTTP.match(source):
             return source
-        if self.rules["file"] == "url":
-            raise self.fault("invalid_argument", "must be an http(s) URL for this style")
-        return self.checked(self._content(source), index)
+        if self._rules.file == "url":
+            raise self._fault("invalid_argument", "must be an http(s) URL for this style")
+        return self._checked(self._content(source), index)
 
     def _content(self, source: object) -> bytes:
         if isinstance(source, bytes | bytearray | memoryview):
             return bytes(source)
         if isinstance(source, str) and labels.is_data_uri(source):
-            return labels.decode_data_uri(self.verb, source)[0]
+            return labels.decode_data_uri(self._entry.verb, source)[0]
         try:
             if isinstance(source, os.PathLike):
                 return self._read(os.path.realpath(source))
@@ -73,18 +113,17 @@ class FileParameter:
                 return self._read(self._allowed(source))
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or "it is not a path"
-            raise self.fault("invalid_argument", f"cannot be read: {reason}") from None
-        raise self.fault("invalid_argument", "must be a URL, a data: URI or a path")
+            raise self._fault("invalid_argument", f"cannot be read: {reason}") from None
+        raise self._fault("invalid_argument", "must be a URL, a data: URI or a path")
 
     def _allowed(self, text: str) -> str:
-        if self.folders:
-            path = os.path.realpath(Path(self.folders[0], text))
-            inside = any(Path(path).is_relative_to(os.path.realpath(folder)) for folder in self.folders)
-            if (
-                inside and os.path.realpath(path) == path
-            ):  # after a loop of links, realpath may stop resolving
+        if self._folders:
+            path = os.path.realpath(Path(self._folders[0], text))
+            inside = any(Path(path).is_relative_to(os.path.realpath(folder)) for folder in self._folders)
+            # After a loop of links, realpath may stop resolving.
+            if inside and os.path.realpath(path) == path:
                 return path
-        raise self.fault("path_denied", "is neither a URL nor a file in a folder that inputDirs allows")
+        raise self._fault("path_denied", "is neither a URL nor a file in a folder that inputDirs allows")
 
     def _read(self, path: str) -> bytes:
         # A pipe would block the open, and a link put there since the check must not be followed.
@@ -92,7 +131,7 @@ class FileParameter:
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | careful)) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
-                raise self.fault("invalid_argument", "is not a regular file")
-            if status.st_size > self.cap:
-                raise self.fault("too_large", f"is over the cap of {self.cap} bytes. Raise maxInputBytes")
+                raise self._fault("invalid_argument", "is not a regular file")
+            if status.st_size > self._cap:
+                raise self._fault("too_large", f"is over the cap of {self._cap} bytes. Raise maxInputBytes")
             return file.read(status.st_size)

@@ -1,13 +1,37 @@
 """Finds values in a reply, and tests a style's conditions on them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..core import paths, values
 from ..core.values import JsonObject
 
-Selector = str | list[str]
+Selector = tuple[str, ...]  # paths, of which the first that finds anything counts
+
+
+@dataclass(frozen=True)
+class Condition:
+    path: Selector
+    one_of: list[Any] | None
+    reason: Selector
+    if_empty: bool
+
+
+def read_selector(given: str | list[str] | None) -> Selector:
+    return (given,) if isinstance(given, str) else tuple(given or ())
+
+
+def read_conditions(given: list[JsonObject] | None) -> tuple[Condition, ...]:
+    return tuple(
+        Condition(
+            path=read_selector(each["path"]),
+            one_of=each.get("in"),
+            reason=read_selector(each.get("reasonPath")),
+            if_empty=each.get("ifEmpty", False),
+        )
+        for each in given or ()
+    )
 
 
 @dataclass(frozen=True)
@@ -17,9 +41,9 @@ class Reading:
     value: Any
     job_id: str | None = None
 
-    def all(self, selector: Selector | None) -> list[Any]:
+    def all(self, selector: Selector) -> list[Any]:
         """What the first path that finds anything finds. `null` is nothing."""
-        for path in [selector] if isinstance(selector, str) else selector or ():
+        for path in selector:
             found = [self.value]
             for segment in path.split(".") if path else ():
                 found = [child for value in found for child in self._children(value, segment)]
@@ -27,21 +51,27 @@ class Reading:
                 return found
         return []
 
-    def texts(self, selector: Selector | None) -> list[str]:
+    def each(self, selector: Selector) -> list["Reading"]:
+        return [Reading(value, self.job_id) for value in self.all(selector)]
+
+    def texts(self, selector: Selector) -> list[str]:
         return list(filter(None, map(values.as_text, self.all(selector))))
 
-    def text(self, selector: Selector | None) -> str:
+    def text(self, selector: Selector) -> str:
         return next(iter(self.texts(selector)), "")
 
-    def first_that_holds(self, conditions: Iterable[JsonObject]) -> JsonObject | None:
+    def captures(self, selectors: Mapping[str, Selector]) -> dict[str, str]:
+        return {name: text for name, selector in selectors.items() if (text := self.text(selector))}
+
+    def first_that_holds(self, conditions: Iterable[Condition]) -> Condition | None:
         return next(filter(self._holds, conditions), None)
 
-    def _holds(self, condition: JsonObject) -> bool:
-        found = self.all(condition["path"])
-        if "in" not in condition:
+    def _holds(self, condition: Condition) -> bool:
+        found = self.all(condition.path)
+        if condition.one_of is None:
             return any(value != "" for value in found)
         scalars = (value for value in found if not isinstance(value, dict))
-        return any(_is_one_of(value, condition["in"]) for value in scalars)
+        return any(_is_one_of(value, condition.one_of) for value in scalars)
 
     def _children(self, value: Any, segment: str) -> list[Any]:
         if segment == "*" and isinstance(value, dict):

@@ -1,77 +1,115 @@
-"""From a step of a style to the URL, headers and body of its request. Nothing here does I/O."""
+"""A step of a style, and the request that it makes. Nothing here does I/O."""
 
 import json
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import httpx
 
 from ..core import values
 from ..core.errors import MediaError
+from ..core.http import Request, percent_encoded
+from ..core.style import Api
 from ..core.values import JsonObject
-from .templates import SLOT, File, Scope, escaped, slots
-
-HTTP = re.compile("https?://", re.IGNORECASE)
-TEMPLATE_KEYS = ("path", "url", "query", "headers", "json", "set", "form", "bytes")
-_NOT_FOR_A_HEADER = re.compile(r"[^\t -~]")
-
-
-def is_wire(entry: JsonObject) -> bool:
-    return "output" in entry
+from ..download.guard import HTTP
+from ..safety.credentials import HEADER_VALUE
+from .selectors import Selector, read_selector
+from .templates import SLOT, File, Scope, slots
 
 
-def names_in(step: JsonObject) -> set[str]:
-    """The names that a step's slots use."""
-    templates = [*(step.get(key) for key in TEMPLATE_KEYS), *step.get("set", ())]
-    return {slot["name"] for slot in slots(templates)}
+@dataclass(frozen=True)
+class Step:
+    """It has a `path` or a `url`, and at most one of `json`, `form` and `file`."""
+
+    method: str
+    path: str
+    url: str
+    query: Mapping[str, str]
+    headers: Mapping[str, str]
+    json: JsonObject | None
+    set: JsonObject
+    form: tuple[tuple[str, str], ...] | None
+    file: str | None  # the style's `bytes`
+    capture: Mapping[str, Selector]
+
+    @property
+    def text_templates(self) -> list[Any]:
+        """Those that cannot hold a file's bytes."""
+        return [self.path, self.url, self.query, self.headers, self.json, self.set]
+
+    @cached_property
+    def slot_names(self) -> frozenset[str]:
+        fields = [value for _, value in self.form or ()]
+        return frozenset(
+            slot["name"] for slot in slots([*self.text_templates, *self.set, *fields, self.file])
+        )
 
 
-def url_of(step: JsonObject, scope: Scope, base_url: str) -> str:
-    if "path" in step:
-        url = base_url.rstrip("/") + scope.path(step["path"])
-    elif slot := SLOT.fullmatch(step["url"]):
+def read_step(step: JsonObject, default_method: str) -> Step:
+    return Step(
+        method=step.get("method", default_method),
+        path=step.get("path", ""),
+        url=step.get("url", ""),
+        query=step.get("query", {}),
+        headers=step.get("headers", {}),
+        json=step.get("json"),
+        set=step.get("set", {}),
+        form=tuple((field["name"], field["value"]) for field in step["form"]) if "form" in step else None,
+        file=step.get("bytes"),
+        capture={name: read_selector(given) for name, given in step.get("capture", {}).items()},
+    )
+
+
+def request_of(step: Step, scope: Scope, api: Api, provider_options: JsonObject | None = None) -> Request:
+    url = url_of(step, scope, api)
+    body, content_type = body_of(step, scope, provider_options or {})
+    return Request(step.method, url, body, content_type, headers_of(step, scope))
+
+
+def url_of(step: Step, scope: Scope, api: Api) -> str:
+    if step.path:
+        url = api.url(scope.path(step.path))
+    elif slot := SLOT.fullmatch(step.url):
         url = scope.value(slot)
         if not isinstance(url, str):
             raise scope.fault(slot["name"], "is needed, but missing")
         if not HTTP.match(url):
             raise MediaError("refused", f'{scope.verb}: "{slot["name"]}" is not an http(s) URL')
     else:
-        url = scope.path(step["url"])
-    pairs = sorted(scope.texts(step.get("query", {})).items())
+        url = scope.path(step.url)
+    pairs = sorted(scope.texts(step.query).items())
     if not pairs:
         return url
+    query = "&".join(f"{percent_encoded(name)}={percent_encoded(text)}" for name, text in pairs)
     url = url.partition("#")[0]
-    return url + "?&"["?" in url] + "&".join(f"{escaped(name)}={escaped(text)}" for name, text in pairs)
+    return f"{url}&{query}" if "?" in url else f"{url}?{query}"
 
 
-def headers_of(step: JsonObject, scope: Scope) -> dict[str, str]:
-    headers = scope.texts(step.get("headers", {}))
+def headers_of(step: Step, scope: Scope) -> dict[str, str]:
+    headers = scope.texts(step.headers)
     for name, value in headers.items():
-        if _NOT_FOR_A_HEADER.search(value):
+        if not HEADER_VALUE.fullmatch(value):
             raise MediaError(scope.code, f"{scope.verb}: the header {name} takes only one line of ASCII")
     return headers
 
 
-def body_of(step: JsonObject, scope: Scope, extras: JsonObject) -> tuple[bytes | None, str | None]:
-    """The body, and its content type unless it is JSON. `extras` are the caller's provider options."""
-    if "bytes" in step:
-        file: File = scope.json(step["bytes"])
+def body_of(step: Step, scope: Scope, provider_options: JsonObject) -> tuple[bytes | None, str | None]:
+    """The body, and its content type unless it is JSON."""
+    if step.file is not None:
+        file: File = scope.json(step.file)
         return file.content, file.mime_type
-    if "form" in step:
-        fields = [part for item in step["form"] for part in _fields(item, scope) if part[0] not in extras]
-        return _multipart(scope.verb, [*fields, *sorted(extras.items())])
-    if "json" not in step:
+    if step.form is not None:
+        fields = [(name, value) for name, template in step.form for value in scope.elements(template)]
+        kept = [(name, value) for name, value in fields if name not in provider_options]
+        return _multipart(scope.verb, [*kept, *sorted(provider_options.items())])
+    if step.json is None:
         return None, None
-    body = scope.members(step["json"])
-    for path, template in sorted(step.get("set", {}).items()):
+    body = scope.members(step.json)
+    for path, template in sorted(step.set.items()):
         body = scope.write(body, path, template)
-    return json.dumps(body | extras).encode(), None
-
-
-def _fields(item: JsonObject, scope: Scope) -> list[tuple[str, Any]]:
-    filled = scope.json([item["value"]])
-    return [(item["name"], value) for value in filled] if isinstance(filled, list) else []
+    return json.dumps({**body, **provider_options}).encode(), None
 
 
 def _multipart(verb: str, fields: list[tuple[str, Any]]) -> tuple[bytes, str]:

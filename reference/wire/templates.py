@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import quote
 
 from ..core import paths, values
-from ..core.errors import MediaError
+from ..core.errors import Code, MediaError
+from ..core.http import percent_encoded
 from ..core.paths import ABSENT
 from ..core.values import JsonObject
 
@@ -22,7 +22,7 @@ class File:
     name: str
     mime_type: str
     content: bytes = field(repr=False)
-    encoding: str = "part"
+    encoding: str | None = "part"
 
     def in_slot(self, key: str | None) -> Any:
         if key:
@@ -51,7 +51,7 @@ class Scope:
 
     verb: str
     named: Mapping[str, Any] = field(repr=False)
-    code: str = "invalid_argument"
+    code: Code = "invalid_argument"
 
     def json(self, template: Any) -> Any:
         """The filled template, or ABSENT if it vanishes."""
@@ -59,12 +59,16 @@ class Scope:
             whole = SLOT.fullmatch(template)
             return self.value(whole) if whole else self.text(template)
         if isinstance(template, list):
-            filled = [scope.json(item) for item in template for scope in self._for_each_file(item)]
-            kept = [item for item in filled if item is not ABSENT]
+            kept = [element for item in template for element in self.elements(item)]
             return kept if kept or not template else ABSENT
         if isinstance(template, dict):
             return ABSENT if self._vanishes(template) else self.members(template)
         return template
+
+    def elements(self, template: Any) -> list[Any]:
+        """What an array's element or a form's part becomes: nothing, one value, or one for each file."""
+        filled = [scope.json(template) for scope in self._for_each_file(template)]
+        return [value for value in filled if value is not ABSENT]
 
     def members(self, template: JsonObject) -> JsonObject:
         return {key: value for key, item in template.items() if (value := self.json(item)) is not ABSENT}
@@ -135,8 +139,4 @@ class Scope:
         segments = text.split("/") if slot["slashes"] else [text]
         if {"", ".", ".."} & set(segments):
             raise self.fault(slot["name"], 'cannot go in a path: a segment is empty, "." or ".."')
-        return "/".join(map(escaped, segments))
-
-
-def escaped(text: str) -> str:
-    return quote(text, safe="", errors="surrogatepass")
+        return "/".join(map(percent_encoded, segments))

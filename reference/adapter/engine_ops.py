@@ -1,4 +1,4 @@
-"""The ops of the `core` capability."""
+"""The ops of the `core` and `recovery` capabilities, on the whole engine."""
 
 from ..core.errors import MediaError
 from ..core.verbs import VERBS
@@ -28,4 +28,18 @@ async def tools(request: Request) -> object:
     return [offered.definition() for offered in request.engine().tools()]
 
 
-OPS: dict[str, Op] = {"generate": generate, "tool": tool, "tools": tools}
+async def resume(request: Request) -> object:
+    return await request.engine().resume(request.message["handle"], **request.options)
+
+
+async def cancel_job(request: Request) -> object:
+    return await request.engine().cancel_job(request.message["handle"])
+
+
+OPS: dict[str, Op] = {
+    "generate": generate,
+    "tool": tool,
+    "tools": tools,
+    "resume": resume,
+    "cancelJob": cancel_job,
+}

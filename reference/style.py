@@ -1,0 +1,85 @@
+"""A whole style: loaded, checked, and read into frozen values. A fault says where it is."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from mediaconform import styles as bundled
+from mediaconform.specs import schema
+from mediaconform.specs.documents import DocumentError, read_document
+
+from .core.errors import MediaError
+from .core.http import is_http_url
+from .core.style import Api, CoreEntry, read_api, read_core_entry
+from .core.values import JsonObject
+from .core.verbs import VERBS
+from .safety.credentials import Auth, read_auth
+from .wire.checks import check_entry
+from .wire.entry import WireEntry, is_wire, read_wire_entry
+
+StyleSource = JsonObject | str | os.PathLike[str]
+_NOT_A_URL = "it is not an http(s) URL"
+
+
+@dataclass(frozen=True)
+class Style:
+    api: Api
+    auth: Auth
+    entries: Mapping[str, CoreEntry | WireEntry]
+    document: JsonObject  # `assets` and `governed` read their own keys from it
+
+
+def load_style(source: StyleSource) -> JsonObject:
+    """A style from a bundled style's name or a file's path. A style that is already loaded passes through."""
+    if not isinstance(source, str | os.PathLike):
+        return source
+    with style_faults():
+        document: JsonObject = read_document(bundled.find(source))
+    return document
+
+
+def listed(styles: StyleSource | Sequence[StyleSource]) -> Sequence[StyleSource]:
+    return [styles] if isinstance(styles, str) or not isinstance(styles, Sequence) else styles
+
+
+def read_style(document: JsonObject) -> Style:
+    with style_faults():
+        schema.check("style", document)
+        api, auth = read_api(document), read_auth(document)
+        _check_beyond_schema(api, auth)
+        entries = {
+            verb: _read_entry(verb, entry) for verb, entry in document["verbs"].items() if verb in VERBS
+        }
+    return Style(api, auth, entries, document)
+
+
+@contextmanager
+def style_faults() -> Iterator[None]:
+    try:
+        yield
+    except DocumentError as error:
+        raise MediaError("invalid_style", f"style: {error}") from None
+
+
+def _read_entry(verb: str, document: JsonObject) -> CoreEntry | WireEntry:
+    if not is_wire(document):
+        return read_core_entry(verb, document)
+    entry = read_wire_entry(verb, document)
+    check_entry(entry)
+    return entry
+
+
+def _check_beyond_schema(api: Api, auth: Auth) -> None:
+    if not is_http_url(api.base_url):
+        raise DocumentError("", ["baseUrl"], _NOT_A_URL, "Give one like https://api.example.com/v1")
+    for index, origin in enumerate(auth.origins):
+        if not is_http_url(origin):
+            raise DocumentError(
+                "", ["authOrigins", index], _NOT_A_URL, "Give one like https://eu.example.com"
+            )
+    seen = set()
+    for name in api.headers:
+        if name.lower() in seen:
+            raise DocumentError("", ["headers", name], "this header is there twice", "Keep one of them")
+        seen.add(name.lower())

@@ -1,0 +1,86 @@
+"""What a reply says about a job, by the conditions of a wire entry."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import httpx
+
+from ..core.call import Job
+from ..core.errors import Code, HttpStatusError, MediaError
+from ..core.form import job_id_in
+from ..core.http import Client
+from .entry import WireEntry
+from .selectors import Condition, Reading
+from .steps import Step
+
+MAX_CAPTURE_LENGTH = 8192
+
+
+@dataclass(frozen=True, repr=False)
+class Replies:
+    entry: WireEntry
+    client: Client
+
+    async def read_json(self, response: httpx.Response) -> Any:
+        await self.check_status(response)
+        return await self.client.read_json(response)
+
+    async def check_status(self, response: httpx.Response) -> None:
+        if response.is_success:
+            return
+        error = await self.client.http_error(response)
+        may_be_refusal = response.is_client_error and error.status not in (408, 429)
+        if may_be_refusal and Reading(self.json_of(error)).first_that_holds(self.entry.refused):
+            error.code = "refused"
+        raise error
+
+    def json_of(self, error: HttpStatusError) -> Any:
+        with suppress(ValueError, MediaError):
+            return self.client.reader.parse(error.body)
+        return None
+
+    def after_start(self, step: Step, reply: Any) -> Job:
+        found = Reading(reply).captures(step.capture)
+        captures = {name: text for name, text in found.items() if len(text) <= MAX_CAPTURE_LENGTH}
+        job = Job(None, "completed", captures=captures)
+        if not self.entry.is_async:
+            return self.after_last_step(job, reply)
+        try:
+            job = replace(job, id=job_id_in(self.entry.verb, reply, self.entry.id_path))
+        except MediaError as no_id:
+            raise self.failure_in(Reading(reply)) or no_id from None  # a failure says more
+        return self.after_poll(job, reply)
+
+    def after_poll(self, job: Job, reply: Any) -> Job:
+        reading = Reading(reply, job.id)
+        status = reading.text(self.entry.status)
+        if failure := self.failure_in(reading):
+            return Job(job.id, status or "failed", reply, failure=failure, captures=job.captures)
+        if reading.first_that_holds(self.entry.done):
+            return Job(job.id, status or "completed", reply, done=True, captures=job.captures)
+        return Job(job.id, status or "running", reply, captures=job.captures)
+
+    def after_last_step(self, job: Job, reply: Any) -> Job:
+        failure = self.failure_in(Reading(reply, job.id))
+        return replace(job, reply=reply, done=failure is None, failure=failure)
+
+    def failure_in(self, reply: Reading) -> MediaError | None:
+        if refusal := reply.first_that_holds(rule for rule in self.entry.refused if not rule.if_empty):
+            return self.error_for(reply, refusal, "refused")
+        if failure := reply.first_that_holds(rule for rule in self.entry.failed if not rule.if_empty):
+            return self.error_for(reply, failure, "job_failed")
+        return None
+
+    def why_empty(self, reply: Reading) -> MediaError:
+        if refusal := reply.first_that_holds(self.entry.refused):
+            return self.error_for(reply, refusal, "refused")
+        if failure := reply.first_that_holds(self.entry.failed):
+            return self.error_for(reply, failure, "no_result")
+        return MediaError("no_result", f"{self.entry.verb}: the reply holds no {self.entry.kind}")
+
+    def error_for(self, reply: Reading, rule: Condition, code: Code) -> MediaError:
+        words = dict.fromkeys([*reply.texts(rule.path), *reply.texts(rule.reason)])
+        reason = self.client.reader.quote(": ".join(words)) or f"see {' or '.join(rule.path)} in the reply"
+        subject = f"job {reply.job_id}" if reply.job_id else f"{self.entry.verb}:"
+        return MediaError(code, f"{subject} {'refused' if code == 'refused' else 'failed'}: {reason}")

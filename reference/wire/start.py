@@ -1,0 +1,77 @@
+"""From a call's arguments to its start request: the variant, and the value of each slot. Nothing here does I/O."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..core import values
+from ..core.errors import MediaError
+from ..core.http import Request
+from ..core.style import Api
+from ..core.values import JsonObject
+from .entry import WireEntry
+from .steps import Step, request_of
+from .templates import Files, Scope
+
+
+@dataclass(frozen=True, repr=False)
+class StartPlan:
+    """A start that lacks only its input files."""
+
+    verb: str
+    step: Step
+    named: Mapping[str, Any]
+    provider_options: JsonObject
+
+    def request(self, api: Api, files: Mapping[str, Files]) -> Request:
+        return request_of(self.step, Scope(self.verb, {**self.named, **files}), api, self.provider_options)
+
+
+def plan_start(
+    entry: WireEntry, args: JsonObject, variant: str | None, provider_options: JsonObject
+) -> StartPlan:
+    step = _chosen_step(entry, args, variant)
+    for name in args:
+        if name not in step.slot_names:
+            raise _mistake(entry, name, "cannot be used with the others that were given")
+    for name, parameter in entry.params.items():
+        if parameter.required and args.get(name, parameter.default) is None:
+            raise _mistake(entry, name, "is required")
+    named = {name: _value_of(entry, name, args) for name in sorted(step.slot_names)}
+    return StartPlan(entry.verb, step, named, provider_options)
+
+
+def no_such_variant(verb: str, variant: str) -> MediaError:
+    return MediaError("invalid_argument", f'{verb}: this style has no variant "{variant}"')
+
+
+def refuse_host_only(entry: WireEntry, args: Mapping[str, Any]) -> None:
+    for name, parameter in entry.params.items():
+        if parameter.host_only and args.get(name) is not None:
+            raise _mistake(entry, name, "is for the host to give")
+
+
+def _chosen_step(entry: WireEntry, args: JsonObject, wanted: str | None) -> Step:
+    if not wanted:
+        return next((variant.start for variant in entry.variants if variant.when in args), entry.start)
+    for variant in entry.variants:
+        if variant.name == wanted:
+            return variant.start
+    raise no_such_variant(entry.verb, wanted)
+
+
+def _value_of(entry: WireEntry, name: str, args: JsonObject) -> Any:
+    parameter = entry.params[name]
+    if parameter.file:
+        return Files()
+    value = args.get(name, parameter.default)
+    if value is None or parameter.map is None:
+        return value
+    key = values.as_text(value)
+    if key is None or key not in parameter.map:
+        raise _mistake(entry, name, f"must be one of: {', '.join(parameter.map)}")
+    return parameter.map[key]
+
+
+def _mistake(entry: WireEntry, name: str, problem: str) -> MediaError:
+    return MediaError("invalid_argument", f'{entry.verb}: argument "{name}" {problem}')
