@@ -5,7 +5,7 @@ import signal
 from collections.abc import Coroutine
 from typing import Any
 
-import uvloop
+from mediaconform.fake_server.loops import new_event_loop
 
 INTERRUPTED = 130
 
@@ -28,4 +28,5 @@ def run_until_interrupted(work: Coroutine[Any, Any, object]) -> bool:
             return True
         return False
 
-    return uvloop.run(main())
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+        return runner.run(main())

@@ -28,7 +28,6 @@ from mediaconform.specs.capabilities import VERSION
 from mediaconform.specs.documents import DocumentError
 
 from .progress import progress_bar
-from .quick_start import loading
 
 if TYPE_CHECKING:
     from mediaconform.conformance.gate.baseline import Baseline
@@ -76,9 +75,7 @@ class Session:
                 await stack.enter_async_context(Port(entrant.launch, self._plan.jobs))
                 for entrant in self._plan.entrants
             ]
-            with loading():
-                cases = self._chosen_cases()
-                from mediaconform.conformance.runner import trial  # noqa: F401
+            cases = self._chosen_cases()
             for port in ports:
                 await _greet(port)
             self._assign(ports, cases)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-import uvloop
 
+from mediaconform.fake_server.loops import new_event_loop
 from mediaconform.specs.documents import DocumentError
 
 from .casefile.case import Case
@@ -103,7 +103,7 @@ class PortCases(pytest.Collector):
 
     def setup(self) -> None:
         # A loop of our own, which never becomes the thread's, and so disturbs no other plugin's.
-        self._loop = asyncio.Runner(loop_factory=uvloop.new_event_loop)
+        self._loop = asyncio.Runner(loop_factory=new_event_loop)
         self._exits = AsyncExitStack()
         self.addfinalizer(self._stop)
         try:

@@ -5,9 +5,8 @@ import threading
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, Generic, Self, TypeVar
 
-import uvloop
-
 from .clocks import Clock
+from .loops import new_event_loop
 from .script import Exchange
 from .server import FakeServer
 
@@ -22,7 +21,7 @@ class ServerThread(Generic[_Server]):
         self._fake = fake
 
     def __enter__(self) -> Self:
-        self._loop = uvloop.new_event_loop()
+        self._loop = new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         self._wait_for(self._fake.__aenter__())

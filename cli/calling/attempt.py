@@ -3,17 +3,10 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from mediaconform.reference.core.errors import MediaError
-from mediaconform.reference.core.host import Host, Options
-from mediaconform.reference.core.results import MediaFile, Result
-from mediaconform.reference.core.tools import Tool
-from mediaconform.reference.core.values import JsonObject
-from mediaconform.reference.engine import Engine
-from mediaconform.reference.wire.call import WireCall
-from mediaconform.reference.wire.steps import HTTP
+from mediaconform.reference import Engine, Handle, Host, MediaError, create_media
+from mediaconform.reference.generation import Generation
 
 from .order import Order
 
@@ -31,75 +24,42 @@ class Outcome:
         return cls({"error": error.to_json()}, error)
 
 
-class _WatchedCall(WireCall):
-    """Remembers what a tool's answer, or an interruption, would lose."""
-
-    failure: MediaError | None = None
-    offered: tuple[MediaFile, ...] = ()
-
-    async def run(self) -> Result:
-        try:
-            return await super().run()
-        except MediaError as error:
-            self.failure = error
-            raise
-
-    async def save_all(self, files: list[MediaFile], folder: Path) -> list[MediaFile]:
-        self.offered = tuple(files)
-        return await super().save_all(files, folder)
-
-    def cut_short(self, code: str, message: str) -> MediaError:
-        error = MediaError(code, message)
-        if urls := [file["url"] for file in self.offered if HTTP.match(file.get("url", ""))]:
-            error.details["unsaved"] = urls
-        return self.outgoing_error(error)
-
-
-class _WatchedEngine(Engine):
-    call_type = _WatchedCall
-    call: _WatchedCall | None = None
-
-    def prepare(self, verb: str, args: Mapping[str, Any], options: Options) -> _WatchedCall:
-        return self.watch(super().prepare(verb, args, options))
-
-    def watch(self, call: object) -> _WatchedCall:
-        assert isinstance(call, _WatchedCall)
-        self.call = call
-        return call
-
-
 async def attempt(order: Order, host: Host) -> Outcome:
     """Nothing raises, not even a cancellation, since the error may hold the only way back to a paid job."""
-    engine = None
+    handle = cast(Handle | None, order.handle)
     try:
-        engine = _WatchedEngine([order.style], host, order.options)
-        shown = await _carry_out(order, engine)
-        return Outcome(shown, None, engine.call.job_id if engine.call else None)
+        engine = create_media(order.style, host, **order.options)
+        generation = engine.generation_for(handle, {}) if handle else engine.generation(order.verb, {})
+    except MediaError as refusal:
+        return _failed(order, refusal, None)
+    try:
+        return Outcome(await _carry_out(order, handle, engine, generation), None, _job_id(generation))
     except MediaError as failure:
         error = failure
-    except (asyncio.CancelledError, Exception) as other:
-        interrupted = isinstance(other, asyncio.CancelledError)
-        cause = ("cancelled", "the call was interrupted") if interrupted else ("internal", repr(other))
-        error = engine.call.cut_short(*cause) if engine and engine.call else MediaError(*cause)
-    as_tool = {"isError": True, "output": error.message} if order.words.name != order.verb else {}
-    job_id = engine.call.job_id if engine and engine.call else None
-    return Outcome({**as_tool, "error": error.to_json()}, error, job_id)
+    except asyncio.CancelledError:
+        error = generation.safety.outgoing(MediaError("cancelled", "the call was interrupted"))
+    except Exception as other:
+        error = generation.safety.outgoing(MediaError("internal", repr(other)))
+    return _failed(order, error, _job_id(generation))
 
 
-async def _carry_out(order: Order, engine: _WatchedEngine) -> Mapping[str, Any]:
-    (tool,) = engine.tools()
-    if order.handle:
-        call = engine.watch(engine.call_for(order.handle, {}))
-        if order.op == "cancelJob":
-            return await call.perform(call.cancel_job)
-        tool = Tool(order.verb, tool.accepted, lambda *_: call)
-    elif order.words.name == order.verb:
-        call = engine.prepare(order.verb, order.args, {})
+async def _carry_out(
+    order: Order, handle: Handle | None, engine: Engine, generation: Generation
+) -> Mapping[str, Any]:
+    if handle and order.op == "cancelJob":
+        return await generation.cancel_job(handle)
     if order.words.name == order.verb:
-        return await call.run()
-    answer: JsonObject = await tool.run(order.args)
-    if not answer["isError"]:
-        return answer
-    if engine.call is None:
-        raise MediaError("invalid_argument", answer["output"])
-    raise engine.call.failure or engine.call.cut_short("internal", answer["output"])
+        return await (generation.resume(handle) if handle else generation.generate(order.args))
+    (tool,) = engine.tools()
+    return tool.answer(
+        await (generation.resume(handle) if handle else generation.generate_for_model(order.args))
+    )
+
+
+def _job_id(generation: Generation) -> str | None:
+    return generation.call.job.id if generation.call.job else None
+
+
+def _failed(order: Order, error: MediaError, job_id: str | None) -> Outcome:
+    as_tool = {"isError": True, "output": error.message} if order.words.name != order.verb else {}
+    return Outcome({**as_tool, "error": error.to_json()}, error, job_id)

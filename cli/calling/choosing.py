@@ -8,11 +8,11 @@ from typing import Any
 from mediaconform import styles as bundled
 from mediaconform.conformance.casefile.sharing import merge_patch
 from mediaconform.conformance.errors import UsageError
+from mediaconform.reference.core.http import is_http_url
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.core.verbs import VERBS
 from mediaconform.reference.engine import create_media, load_style
-from mediaconform.reference.recovery.call import origin_text
-from mediaconform.reference.safety.credentials import is_http_url
+from mediaconform.reference.recovery.handles import origin_text
 
 from .keys import keys_of
 
@@ -33,7 +33,7 @@ def verb_named(name: str) -> str:
 def checked_style(source: str) -> JsonObject:
     if not bundled.find(source).exists():
         raise UsageError(f'"{source}" is neither a file nor a bundled style ({", ".join(bundled.names())}).')
-    return create_media(source).styles[0]
+    return create_media(source).styles[0].document
 
 
 def verbs_of(style: JsonObject) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from mediaconform.reference.core.style import read_api
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.safety.credentials import header_variables
 
@@ -23,7 +24,7 @@ class Keys:
 
 def keys_of(style: JsonObject, env: Mapping[str, str]) -> Keys:
     auth = style.get("auth")
-    wanted = [([name], False) for name in dict.fromkeys(header_variables(style))]
+    wanted = [([name], False) for name in dict.fromkeys(header_variables(read_api(style)))]
     present, missing, optional = list[str](), list[str](), list[str]()
     for names, is_optional in [(auth["env"], auth.get("optional")), *wanted] if auth else wanted:
         if found := [name for name in names if env.get(name, "").strip()]:

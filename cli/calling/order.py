@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from mediaconform.conformance.errors import UsageError
-from mediaconform.reference.core.host import Options
+from mediaconform.reference import Options
 from mediaconform.reference.core.values import JsonObject
 
 from . import arguments, choosing

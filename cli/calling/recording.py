@@ -10,12 +10,12 @@ from urllib.parse import urljoin
 from mediaconform.conformance.casefile.layout import laid_out
 from mediaconform.conformance.casefile.loading import cases_in
 from mediaconform.reference.core import values
-from mediaconform.reference.core.call import DEFAULT_TIMEOUT_MS
 from mediaconform.reference.core.errors import MediaError
+from mediaconform.reference.core.style import Timing, read_api
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.download.labels import type_and_extension
-from mediaconform.reference.safety.credentials import header_variables, secrets_of
-from mediaconform.reference.wire.steps import is_wire
+from mediaconform.reference.safety.credentials import header_variables, read_auth, secrets_of
+from mediaconform.reference.wire.entry import is_wire
 
 from .attempt import Outcome
 from .keys import keys_of
@@ -28,14 +28,15 @@ from .tape import Take, Tape
 
 _SHORT_TIMEOUT_MS = 2_000
 _MAX_ERROR_TEXT = 1_000
-_STALL = {"stallMs": DEFAULT_TIMEOUT_MS + 1}
+_STALL = {"stallMs": Timing.timeout_ms + 1}
 _NOTE = "Recorded by mediaconform call. Secrets are dropped, media is generated, and times are shortened."
 
 
 async def record(order: Order, tape: Tape, outcome: Outcome, env: Mapping[str, str]) -> tuple[str, str]:
     """The file's text, and a warning if its case ends otherwise than the call did."""
     unused_keys = {env.get(name, "").strip() for name in order.style.get("auth", {}).get("env", ())} - {""}
-    scrubber = Scrubber(order.style, secrets_of(order.style, env) | unused_keys, outcome.job_id)
+    secrets = secrets_of(read_api(order.style), read_auth(order.style), env)
+    scrubber = Scrubber(order.style, secrets | unused_keys, outcome.job_id)
     takes, ending = tape.shortened(), outcome.error.code if outcome.error else "success"
     _case(order, takes, ending, env, scrubber)
     scrubber.use_what_was_learnt()
@@ -63,10 +64,10 @@ def _case(
         script = [*(script[:-1] if takes[-1].ending == "unanswered" else script), {"fault": "cancel"}]
     elif ending == "timeout" and _STALL not in script:
         script.append(_STALL)
-    timeout_ms = _SHORT_TIMEOUT_MS if ending == "timeout" else DEFAULT_TIMEOUT_MS
+    timeout_ms = _SHORT_TIMEOUT_MS if ending == "timeout" else Timing.timeout_ms
     case: JsonObject = {"name": f"{order.verb}_{ending}", "needs": _needs(order, script)}
     case["style"] = shared_style(order.style, order.verb, scrubber, timeout_ms)
-    names = [*keys_of(order.style, env).present, *header_variables(order.style)]
+    names = [*keys_of(order.style, env).present, *header_variables(read_api(order.style))]
     case["env"] = {name: f"stand-in-for-{name}" for name in names if env.get(name, "").strip()}
     if order.handle:
         captures = (

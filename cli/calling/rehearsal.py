@@ -13,8 +13,7 @@ import httpx
 from mediaconform.conformance.judge.traffic import digest, form_parts
 from mediaconform.fake_server import content, templates
 from mediaconform.fake_server.script import Exchange, Reply
-from mediaconform.reference.adapter.registry import find_op
-from mediaconform.reference.adapter.request import Request
+from mediaconform.reference.adapter.whole import perform
 from mediaconform.reference.core.errors import MediaError
 from mediaconform.reference.core.host import Host, RealClock
 from mediaconform.reference.core.values import JsonObject
@@ -36,10 +35,10 @@ async def expectations(case: JsonObject, media: Mapping[str, content.Content]) -
         filled = templates.fill(case, places)
         stage = _Stage(filled["script"], filled.get("down", ()), media)
         host = Host(transport=lambda: stage, clock=_NoWaiting(), env=filled["env"])
-        request = Request(filled | filled.get("input", {}), host, lambda: create_media(filled["style"], host))
+        message = {"op": "generate"} | filled | filled.get("input", {})
         outcome: JsonObject
         try:
-            outcome = {"result": await find_op(filled.get("op", "generate"))(request)}
+            outcome = {"result": await perform(message, host, lambda: create_media(filled["style"], host))}
         except MediaError as error:  # the wording of a message is the port's own
             outcome = {"error": {key: error.to_json()[key] for key in ("code", "transient", "mayBeCharged")}}
         except asyncio.CancelledError:
@@ -80,7 +79,7 @@ class _Stage(httpx.AsyncBaseTransport):
         return httpx.Response(reply.status, headers=cast(Any, sent), stream=stream)
 
     def _expected(self, origin: str, request: httpx.Request) -> JsonObject:
-        path, label = request.extensions["target"].decode(), request.headers.get("Content-Type", "")
+        path, label = request.url.raw_path.decode(), request.headers.get("Content-Type", "")
         expected: JsonObject = {"origin": origin} if origin != "server" else {}
         expected |= {"method": request.method, "path": path}
         sent = {name.decode(): value.decode() for name, value in request.headers.raw}

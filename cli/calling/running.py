@@ -11,7 +11,7 @@ from mediaconform.conformance.errors import UsageError
 from mediaconform.reference.core.errors import MediaError
 from mediaconform.reference.core.host import Host, Progress
 from mediaconform.reference.core.values import JsonObject
-from mediaconform.reference.download.writer import pending_file
+from mediaconform.reference.download.writer import try_folder
 from mediaconform.specs.documents import DocumentError
 
 from ..interrupts import INTERRUPTED, run_until_interrupted
@@ -115,8 +115,7 @@ def _conclude(outcome: Outcome, folder: Path | None = None) -> int:
 def _check_free(path: Path) -> None:
     if os.path.lexists(path):
         raise UsageError(f"--record {path}: it is there already. Choose another path, or remove it.")
-    with pending_file(path.parent) as probe:
-        probe.write(b"\0")
+    try_folder(path.parent)
 
 
 def _record(order: Order, tape: Tape, outcome: Outcome, path: Path) -> bool:

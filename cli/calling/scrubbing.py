@@ -15,10 +15,10 @@ from mediaconform.conformance.judge.matching import is_matcher
 from mediaconform.fake_server.templates import GENERATORS
 from mediaconform.reference.binary import SNIFF_BYTES
 from mediaconform.reference.core.errors import MediaError
-from mediaconform.reference.core.http import origin_of
+from mediaconform.reference.core.http import is_http_url, origin_of
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.download import labels
-from mediaconform.reference.safety.credentials import MIN_SECRET_LENGTH, TrustedOrigins, is_http_url
+from mediaconform.reference.safety.credentials import MIN_SECRET_LENGTH, TrustedOrigins
 from mediaconform.reference.safety.redaction import Redactor, without_media
 
 from .stand_ins import StandIns, type_of

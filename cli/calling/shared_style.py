@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from mediaconform.conformance.casefile.sharing import merge_patch
-from mediaconform.reference.core.call import VARIABLE
+from mediaconform.reference.core.style import VARIABLE
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.wire.templates import SLOT
 

@@ -9,8 +9,8 @@ from typing import Literal, cast
 import httpx
 
 from mediaconform.reference.binary import SNIFF_BYTES, sniff
+from mediaconform.reference.proxies import ProxyChooser
 from mediaconform.reference.safety.caps import MAX_RESPONSE_BYTES
-from mediaconform.reference.transport import DirectTransport
 
 KEPT_POLLS = 3
 
@@ -47,7 +47,7 @@ class Tape:
         self._in_rounds = 0
 
     def transport(self) -> httpx.AsyncBaseTransport:
-        return _Listener(DirectTransport(), self.takes)
+        return _Listener(ProxyChooser(), self.takes)
 
     def end_round(self, status: str) -> None:
         self._rounds.append((status, self.takes[self._in_rounds :]))
@@ -73,7 +73,7 @@ class _Listener(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         # By the Host header, since the address guard has put an address in the URL.
-        url = f"{request.url.scheme}://{request.headers['Host']}{request.extensions['target'].decode()}"
+        url = f"{request.url.scheme}://{request.headers['Host']}{request.url.raw_path.decode()}"
         self.takes.append(take := Take(request.method, url))
         try:
             response = await self.inner.handle_async_request(request)
