@@ -15,7 +15,6 @@ from mediaconform.specs import schema
 from mediaconform.specs.documents import read_document
 
 from .interrupts import run_until_interrupted
-from .quick_start import loading
 
 _LISTENERS = ("server", "cdn", "stranger", "control")
 
@@ -80,10 +79,9 @@ def _playbook(file: Path | None, pattern: str | None) -> Any:
 
 
 def _play(playbook: Any, ports: dict[str, int], virtual_time: bool) -> None:
-    with loading():
-        from mediaconform.fake_server.clocks import VirtualClock
-        from mediaconform.fake_server.control import control, playbook_handlers
-        from mediaconform.fake_server.server import FakeServer
+    from mediaconform.fake_server.clocks import VirtualClock
+    from mediaconform.fake_server.control import control, playbook_handlers
+    from mediaconform.fake_server.server import FakeServer
 
     fake = FakeServer(ports=ports)
 
@@ -101,16 +99,13 @@ def _play(playbook: Any, ports: dict[str, int], virtual_time: bool) -> None:
 
 def _simulate(name: str, ports: dict[str, int], http: bool) -> None:
     with ExitStack() as stack:
-        with loading():
-            from mediaconform.fake_server.control import control, exports, provider_handlers
-            from mediaconform.fake_server.simulation.provider import load_provider
-            from mediaconform.fake_server.simulation.server import ProviderServer
-            from mediaconform.fake_server.tls import throwaway_authority
+        from mediaconform.fake_server.control import control, exports, provider_handlers
+        from mediaconform.fake_server.simulation.provider import load_provider
+        from mediaconform.fake_server.simulation.server import ProviderServer
+        from mediaconform.fake_server.tls import throwaway_authority
 
-            provider = load_provider(name)
-            fake = ProviderServer(
-                provider, None if http else stack.enter_context(throwaway_authority()), ports
-            )
+        provider = load_provider(name)
+        fake = ProviderServer(provider, None if http else stack.enter_context(throwaway_authority()), ports)
 
         async def serve() -> None:
             async with fake, control(provider_handlers(fake), ports["control"]) as url:

@@ -1,3 +1,5 @@
+import os
+
 from hypothesis import HealthCheck, settings
 
 # No deadlines: a test's outcome must not depend on how busy the machine is.
@@ -5,5 +7,9 @@ _steady = {"deadline": None, "database": None, "suppress_health_check": [HealthC
 settings.register_profile("quick", max_examples=100, derandomize=True, **_steady)
 settings.register_profile("deep", max_examples=5000, **_steady)
 settings.load_profile("quick")
+
+# The tests reach only their own servers, whatever proxy the machine has.
+for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[name]
 
 collect_ignore = ["sdks"]  # they need the vendors' SDKs: tox -e sdks

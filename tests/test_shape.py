@@ -2,46 +2,128 @@
 
 import ast
 import importlib.util
+import inspect
+import pkgutil
 import subprocess
 import sys
+from pathlib import Path
 
+import httpx
 import pytest
-from harness_kit import ROOT, run_gate
+from harness_kit import ROOT, python_command, run_gate
+from layer_kit import KEY, NOWHERE
+
+from mediaconform import reference
 
 
 def imports(folder):
+    """Each file, with each name of ours that it imports."""
     for file in (ROOT / folder).rglob("*.py"):
         package = ".".join(["mediaconform", *file.parent.relative_to(ROOT).parts])
         for node in ast.walk(ast.parse(file.read_bytes())):
+            names = []
             if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
+                names = [alias.name for alias in node.names]
             elif isinstance(node, ast.ImportFrom):
                 module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-                yield from (f"{module}.{alias.name}" for alias in node.names)
+                names = [f"{module}.{alias.name}" for alias in node.names]
+            for name in names:
+                if name.startswith("mediaconform."):
+                    yield file.relative_to(ROOT).as_posix(), name.removeprefix("mediaconform.")
+
+
+def modules_loaded_by(module):
+    """The files of ours that importing it loads, in a new process."""
+    program = (
+        f"import sys, {module}; print(*(name for name in sys.modules if name.startswith('mediaconform.')))"
+    )
+    return subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stdout.split()
 
 
 @pytest.mark.parametrize(
     ("folder", "allowed"),
     [
-        ("reference/core", ["reference.core", "reference.transport"]),
-        ("reference", ["reference", "styles", "specs"]),
+        ("specs", ["specs"]),
+        ("styles", ["styles"]),
         ("fake_server", ["fake_server", "specs"]),
+        ("reference", ["reference", "styles", "specs"]),
+        ("reference/core", ["reference.core"]),
+        ("conformance", ["conformance", "fake_server", "specs", "styles"]),
         ("conformance/runner", ["conformance", "fake_server", "specs"]),
         ("conformance/judge", ["conformance", "fake_server", "specs"]),
-        ("specs", ["specs"]),
     ],
 )
 def test_each_part_imports_only_what_it_may(folder, allowed):
-    ours = {
-        name.removeprefix("mediaconform.") for name in imports(folder) if name.startswith("mediaconform.")
-    }
+    others = {(file, name) for file, name in imports(folder) if not name.startswith(tuple(allowed))}
+    to_lint_a_style = {("conformance/authoring/linting.py", "reference")}
 
-    assert ours
-    assert {name for name in ours if not name.startswith(tuple(allowed))} == set()
+    assert list((ROOT / folder).rglob("*.py"))
+    assert {(file, name.partition(".")[0]) for file, name in others} <= to_lint_a_style
 
 
 def test_the_core_can_be_read_in_one_sitting():
-    assert sum(len(file.read_bytes().splitlines()) for file in (ROOT / "reference/core").glob("*.py")) < 1000
+    files = [
+        Path(importlib.util.find_spec(name).origin)
+        for name in modules_loaded_by("mediaconform.reference.core.engine")
+    ]
+
+    assert {file.name for file in files} == {file.name for file in (ROOT / "reference/core").glob("*.py")}
+    assert sum(len(file.read_bytes().splitlines()) for file in files) < 1000
+
+
+def test_the_core_alone_passes_core_and_clock(tmp_path):
+    adapter = "mediaconform.reference.adapter.core"
+
+    done, _ = run_gate(
+        tmp_path, "--adapter", python_command("-m", adapter), "--require", "core,clock", "--strict"
+    )
+
+    assert done.returncode == 0, done.stdout
+    parts = {
+        name.split(".")[2]
+        for name in modules_loaded_by(adapter)
+        if name.startswith("mediaconform.reference.")
+    }
+    assert parts == {"adapter", "core"}
+
+
+def test_no_class_of_the_reference_inherits_more_than_one_level():
+    modules = pkgutil.walk_packages(reference.__path__, "mediaconform.reference.")
+    loaded = [importlib.import_module(each.name) for each in modules if not each.name.endswith("__main__")]
+    classes = {each for module in loaded for _, each in inspect.getmembers(module, inspect.isclass)}
+    ours = {
+        each
+        for each in classes
+        if each.__module__.startswith("mediaconform.") and not issubclass(each, Exception)
+    }
+
+    assert reference.Engine in ours
+    assert [each for each in ours if len(ours.intersection(each.__mro__)) > 2] == []
+
+
+@pytest.mark.parametrize("style", ["a2e", "runway"], ids=["core form", "wire form"])
+async def test_a_poll_is_at_most_ten_frames_from_the_verb(style, tmp_path):
+    class Polled(Exception):
+        pass
+
+    class Provider(httpx.AsyncBaseTransport):
+        async def handle_async_request(self, request):
+            if request.method == "GET":
+                raise Polled
+            started = {"id": "j1", "code": 0, "data": [{"_id": "j1"}]}
+            return httpx.Response(200, json=started)
+
+    document = reference.load_style(style) | {"baseUrl": NOWHERE}
+    document["verbs"]["image"]["poll"]["intervalMs"] = 1
+    host = reference.Host(Provider, env={"RUNWAYML_API_SECRET": KEY})
+    with pytest.raises(Polled) as polled:
+        await reference.create_media(document, host).image("a fox", output_dir=tmp_path)
+
+    frames = [frame.name for frame in polled.traceback[1:]]
+    assert (frames[0], frames[-1]) == ("image", "handle_async_request")
+    assert len(frames) <= 10, frames
 
 
 @pytest.mark.parametrize("words", [["--help"], ["inspect", "--help"]])

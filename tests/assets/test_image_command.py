@@ -99,7 +99,7 @@ def test_doctor_shows_no_secret(url, shown):
 
 
 def test_the_engine_and_the_adapter_start_without_this_layer():
-    modules = "mediaconform.reference.adapter.loop, mediaconform.reference.adapter.assets_ops"
+    modules = "mediaconform.reference.adapter.whole, mediaconform.reference.adapter.engine_ops"
     code = f"import sys, {modules}; print(*sys.modules)"
 
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

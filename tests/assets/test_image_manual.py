@@ -1,17 +1,19 @@
 """The manual and the spec say what the table of arguments says."""
 
 import re
+import runpy
 
 from harness_kit import ROOT
 
 from mediaconform.reference.assets.arguments import ARGUMENTS
-from mediaconform.reference.assets.manual import argument_table
 
 MANUAL = (ROOT / "docs/image-tool.md").read_text("utf-8")
 
 
 def test_the_manuals_table_is_current():
-    assert f"\n\n{argument_table()}\n\n" in MANUAL, "paste in: python -m mediaconform.reference.assets.manual"
+    table = runpy.run_path(ROOT / "tests/assets/manual_table.py")["argument_table"]()
+
+    assert f"\n\n{table}\n\n" in MANUAL, "paste in: python tests/assets/manual_table.py"
 
 
 def test_the_spec_has_the_same_21_arguments():

@@ -11,6 +11,7 @@ from mediaconform.conformance.casefile.sharing import merge_patch
 from mediaconform.fake_server.content import whole
 from mediaconform.reference import load_style
 from mediaconform.reference.binary import EXTENSIONS, validate
+from mediaconform.reference.core.style import read_api
 from mediaconform.reference.safety.credentials import header_variables
 
 PRIVATE = b"ORIGINAL" * 900
@@ -110,7 +111,7 @@ def test_every_bundled_verb_records_a_case_that_replays(user, name, verb):
     }
     user.fake.load({"script": [*({"body": body} for body in replies(name, verb)), media]})
     where = ["--base-url", user.fake.origins["server"], "--allow-private-origin", user.fake.origins["cdn"]]
-    env = dict.fromkeys([*style.get("auth", {}).get("env", ()), *header_variables(style)], KEY)
+    env = dict.fromkeys([*style.get("auth", {}).get("env", ()), *header_variables(read_api(style))], KEY)
 
     done = user.run(
         "call", verb, *user.style(style), *where, *RECORD, *(f"--arg={arg}" for arg in args), env=env

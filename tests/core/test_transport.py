@@ -1,150 +1,176 @@
-"""The default HTTP client, against raw loopback servers: what the cases, all in plain HTTP, do not reach."""
+"""The default transport, on real loopback sockets: proxies and TLS, which the cases do not reach."""
 
 import asyncio
-import socket
+import json
 import ssl
-import struct
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack
+from urllib.parse import urlsplit
 
-import httpx
 import pytest
 import trustme
-import uvloop
+from layer_kit import FOX, KEY, served
 
-from mediaconform.reference.transport import DirectTransport
+from mediaconform.reference import MediaError
+from mediaconform.reference.core.http import tls_for
+from mediaconform.reference.download import guard
 
-OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
-
-
-@pytest.fixture(params=[asyncio.run, uvloop.run], ids=["asyncio", "uvloop"])
-def run(request):
-    return lambda story: request.param(story())
+FILE = "/a/../fox.png?sign=%2f"
 
 
-@asynccontextmanager
-async def serving(reply, *, then=None, tls=None):
-    """Yield its port, and for each connection the heads that it was sent."""
-    connections = []
+class Network:
+    """A provider and a forwarding proxy, each of which keeps the request lines that it was sent."""
 
-    async def answer(reader, writer):
-        connections.append(heads := [])
-        try:
-            while True:
-                heads.append(await reader.readuntil(b"\r\n\r\n"))
-                writer.write(reply)
-                await writer.drain()
-                if then == "reset":
-                    linger = struct.pack("ii", 1, 0)
-                    writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
-                    return writer.transport.abort()
-                if then == "close":
-                    return None
-        except (asyncio.IncompleteReadError, ConnectionError):
-            pass
-        finally:
-            writer.close()
+    def __init__(self, stack):
+        self.stack = stack
+        self.at_provider, self.at_proxy = [], []
+        self.file_host = "127.0.0.1"
 
-    server = await asyncio.start_server(answer, "127.0.0.1", 0, ssl=tls)
-    try:
-        yield server.sockets[0].getsockname()[1], connections
-    finally:
-        server.close()
+    async def start(self, tls=None):
+        self.scheme = "https" if tls else "http"
+        self.port = await self._listen(self._provide, tls)
+        self.origin = f"{self.scheme}://127.0.0.1:{self.port}"
+        self.proxy = f"http://127.0.0.1:{await self._listen(self._forward)}"
+
+    async def _listen(self, answer, tls=None):
+        server = await asyncio.start_server(answer, "127.0.0.1", 0, ssl=tls)
+        self.stack.callback(server.close)
+        return server.sockets[0].getsockname()[1]
+
+    async def _provide(self, reader, writer):
+        head = (await reader.readuntil(b"\r\n\r\n")).decode()
+        self.at_provider.append(head.partition(" HTTP/")[0])
+        if head.startswith("POST"):
+            await reader.readuntil(b"}")
+        job = {"id": "j1", "state": "ok", "url": f"{self.scheme}://{self.file_host}:{self.port}{FILE}"}
+        body = FOX if "fox.png" in head else json.dumps(job).encode()
+        writer.write(
+            b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
+        )
+        writer.close()
+
+    async def _forward(self, reader, writer):
+        head = (await reader.readuntil(b"\r\n\r\n")).decode()
+        self.at_proxy.append(head)
+        method, target, _ = head.split(" ", 2)
+        from_provider, to_provider = await asyncio.open_connection("127.0.0.1", self.port)
+        if method == "CONNECT":
+            writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        else:
+            to_provider.write(head.replace(f"http://{urlsplit(target).netloc}", "", 1).encode())
+        await asyncio.gather(copy(reader, to_provider), copy(from_provider, writer), return_exceptions=True)
+
+    @property
+    def proxied(self):
+        return [head.partition(" HTTP/")[0] for head in self.at_proxy]
 
 
-async def get(transport, url, **extensions):
-    response = await transport.handle_async_request(httpx.Request("GET", url, extensions=extensions))
-    return await response.aread()
+async def copy(reader, writer):
+    while piece := await reader.read(65536):
+        writer.write(piece)
+    writer.close()
 
 
-def certified(name):
+@pytest.fixture
+async def network():
+    async with AsyncExitStack() as stack:
+        yield Network(stack)
+
+
+@pytest.fixture
+def certificate(tmp_path, monkeypatch):
+    """Makes a server's TLS context for some names, under an authority that SSL_CERT_FILE names."""
     authority = trustme.CA()
-    server, client = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    authority.issue_cert(name).configure_cert(server)
-    authority.configure_trust(client)
-    return server, client
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+
+    def for_names(*names):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert(*names).configure_cert(context)
+        return context
+
+    tls_for.cache_clear()
+    yield for_names
+    tls_for.cache_clear()
 
 
-@pytest.mark.parametrize(
-    ("reply", "requests_on_each"),
-    [
-        (OK, [2]),
-        (b"HTTP/1.1 103 Early Hints\r\n\r\n" + OK, [2]),
-        (OK.replace(b"OK\r\n", b"OK\r\nConnection: close\r\n"), [1, 1]),
-        (OK + b"HTTP/1.1 408 Unasked\r\n\r\n", [1, 1]),
-    ],
-)
-def test_a_connection_is_used_again_only_after_a_clean_exchange(run, reply, requests_on_each):
-    async def story():
-        async with serving(reply) as (port, connections), DirectTransport() as transport:
-            assert [await get(transport, f"http://127.0.0.1:{port}/") for _ in range(2)] == [b"ok", b"ok"]
-            assert list(map(len, connections)) == requests_on_each
+@pytest.fixture
+def public_name(network, monkeypatch):
+    """Puts the file on `localhost`, which the guard takes for a public host."""
 
-    run(story)
+    async def resolve(host):
+        return ["127.0.0.1"]
+
+    monkeypatch.setattr(guard, "resolve", resolve)
+    monkeypatch.setattr(guard, "is_public", lambda address: True)
+    network.file_host = "localhost"
 
 
-@pytest.mark.parametrize(("reply", "then"), [(OK, "reset"), (b"HTTP/1.1 200 OK\r\n\r\nok", "close")])
-def test_a_whole_reply_is_read_however_its_connection_ends(run, reply, then):
-    async def story():
-        async with serving(reply, then=then) as (port, _), DirectTransport() as transport:
-            assert await get(transport, f"http://127.0.0.1:{port}/") == b"ok"
-
-    run(story)
+async def fox_from(network, folder):
+    result = await served(network.origin).image("fox", output_dir=folder)
+    assert (folder / result["files"][0]["path"]).read_bytes() == FOX
+    assert network.at_provider == ["POST /jobs", "GET /jobs/j1", f"GET {FILE}"]
 
 
-@pytest.mark.parametrize("then", ["close", "reset"])
-@pytest.mark.parametrize(
-    "reply", [b"", OK[:20], OK[:-1], b"SSH-2.0\r\n\r\n", b"HTTP/1.1 101 Switching\r\n\r\n"]
-)
-def test_a_broken_reply_is_an_error_that_does_not_claim_the_request_never_left(run, reply, then):
-    async def story():
-        async with serving(reply, then=then) as (port, connections), DirectTransport() as transport:
-            with pytest.raises((httpx.ReadError, httpx.RemoteProtocolError)):
-                await get(transport, f"http://127.0.0.1:{port}/")
-            assert list(map(len, connections)) == [1]
+async def test_a_call_goes_through_the_proxy_by_http(network, monkeypatch, tmp_path):
+    await network.start()
+    monkeypatch.setenv("HTTP_PROXY", network.proxy)
 
-    run(story)
+    await fox_from(network, tmp_path)
+
+    origin = network.origin
+    assert network.proxied == [f"POST {origin}/jobs", f"GET {origin}/jobs/j1", f"GET {origin}{FILE}"]
 
 
-def test_a_head_with_no_end_is_refused(run):
-    async def story():
-        async with (
-            serving(b"HTTP/1.1 200 OK\r\nX: " + b"x" * 2**20) as (port, _),
-            DirectTransport() as transport,
-        ):
-            with pytest.raises(httpx.RemoteProtocolError):
-                await get(transport, f"http://127.0.0.1:{port}/")
+async def test_a_call_goes_through_the_proxy_by_connect(network, certificate, monkeypatch, tmp_path):
+    await network.start(certificate("127.0.0.1"))
+    monkeypatch.setenv("HTTPS_PROXY", network.proxy)
 
-    run(story)
+    await fox_from(network, tmp_path)
+
+    assert network.proxied == [f"CONNECT 127.0.0.1:{network.port}"] * 3
+    assert KEY not in "".join(network.at_proxy)
 
 
-def test_https_by_name_and_by_a_pinned_address(run):
-    server, client = certified("localhost")
-    large = b"HTTP/1.1 200 OK\r\nContent-Length: 3000000\r\n\r\n" + bytes(3_000_000)
+@pytest.mark.parametrize("no_proxy", ["", "localhost", "*"])
+async def test_a_guarded_host_keeps_its_name_for_the_proxy_and_for_tls(
+    network, certificate, public_name, monkeypatch, tmp_path, no_proxy
+):
+    await network.start(certificate("127.0.0.1", "localhost"))
+    monkeypatch.setenv("ALL_PROXY", network.proxy)
+    monkeypatch.setenv("NO_PROXY", no_proxy)
 
-    async def story():
-        async with serving(large, tls=server) as (port, _), DirectTransport(client) as transport:
-            assert len(await get(transport, f"https://localhost:{port}/")) == 3_000_000
-            assert (
-                len(await get(transport, f"https://127.0.0.1:{port}/", sni_hostname="localhost")) == 3_000_000
-            )
+    await fox_from(network, tmp_path)
 
-    run(story)
+    api, files = f"CONNECT 127.0.0.1:{network.port}", f"CONNECT localhost:{network.port}"
+    assert network.proxied == {"": [api, api, files], "localhost": [api, api], "*": []}[no_proxy]
 
 
-@pytest.mark.parametrize("fault", ["another name", "an unknown authority"])
-def test_a_bad_certificate_stops_the_request_before_it_is_sent(run, fault):
-    server, client = certified("other.test" if fault == "another name" else "127.0.0.1")
-    events = []
+async def test_the_guard_refuses_a_private_host_before_the_proxy_hears_of_it(network, monkeypatch, tmp_path):
+    await network.start()
+    network.file_host = "localhost"
+    monkeypatch.setenv("HTTP_PROXY", network.proxy)
 
-    async def trace(event, _):
-        events.append(event)
+    with pytest.raises(MediaError, match="is a private address"):
+        await served(network.origin).image("fox", output_dir=tmp_path)
 
-    async def story():
-        trusting = client if fault == "another name" else None
-        async with serving(OK, tls=server) as (port, connections), DirectTransport(trusting) as transport:
-            with pytest.raises(httpx.ConnectError, match="certificate"):
-                await get(transport, f"https://127.0.0.1:{port}/", trace=trace)
-            assert not any(connections)
+    assert (len(network.proxied), len(network.at_provider)) == (2, 2)
 
-    run(story)
-    assert events == ["connection.connect_tcp.failed"]
+
+async def test_a_malformed_proxy_is_named_and_nothing_is_charged(network, monkeypatch):
+    await network.start()
+    monkeypatch.setenv("HTTP_PROXY", "ftp://me:hunter2@127.0.0.1")
+
+    with pytest.raises(MediaError, match="proxy variables") as failure:
+        await served(network.origin).image("fox")
+
+    assert (failure.value.may_be_charged, network.at_provider) == (False, [])
+    assert "hunter2" not in failure.value.message
+
+
+async def test_a_certificate_for_another_name_stops_the_start_before_it_is_sent(network, certificate):
+    await network.start(certificate("other.test"))
+
+    with pytest.raises(MediaError, match="certificate") as failure:
+        await served(network.origin).image("fox")
+
+    assert (failure.value.code, failure.value.may_be_charged, network.at_provider) == ("transport", False, [])

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import socket
 import subprocess
 import sys
 from dataclasses import replace
@@ -13,9 +14,9 @@ from harness_kit import ROOT
 from layer_kit import NOWHERE
 
 from mediaconform import reference
-from mediaconform.fake_server import ThreadedFakeServer
+from mediaconform.fake_server import FakeServer, ThreadedFakeServer
 from mediaconform.reference import MediaError, load_style
-from mediaconform.reference.governed import Conversation, Store
+from mediaconform.reference.governed import Conversation, Store, call
 
 
 @pytest.fixture
@@ -32,16 +33,27 @@ def answered_by(store, answer, **more):
     return governor_on(store, NOWHERE, transport=lambda: httpx.MockTransport(answer), **more)
 
 
-async def test_connecting_has_ten_seconds(store):
-    limits = []
+@pytest.mark.parametrize("scheme", ["http", "https"], ids=["a full backlog", "a silent TLS server"])
+async def test_connecting_has_ten_seconds(store, monkeypatch, scheme):
+    assert call.CONNECT_SECONDS == 10
+    monkeypatch.setattr(call, "CONNECT_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as server, socket.socket() as first_in_line:
+        if scheme == "http":
+            first_in_line.connect(server.getsockname())
+        governor = governor_on(store, f"{scheme}://127.0.0.1:{server.getsockname()[1]}")
+        async with asyncio.timeout(30):  # long before the call's own deadline, or the system's
+            outcome = await governor.dispatch(CALLER, DRAW)
 
-    def never_connects(request):
-        limits.append(request.extensions["timeout"])
-        raise httpx.ConnectTimeout("")
+    assert outcome["reason_code"] == "tool.media.timeout"
 
-    outcome = await answered_by(store, never_connects).dispatch(CALLER, DRAW)
 
-    assert (outcome["reason_code"], limits) == ("tool.media.timeout", [{"connect": 10}])
+async def test_the_proxy_variables_are_ignored(store, monkeypatch):
+    async with FakeServer() as fake:
+        fake.load({"script": [{"headers": {"Content-Type": "image/png"}, "bytes": {"png": [2, 2]}}]})
+        monkeypatch.setenv("HTTP_PROXY", fake.origins["stranger"])
+        outcome = await governor_on(store, fake.origins["server"]).dispatch(CALLER, DRAW)
+
+    assert (outcome["status"], [exchange.origin for exchange in fake.journal]) == ("succeeded", ["server"])
 
 
 @pytest.mark.parametrize("length", [len(FOX) - 1, len(FOX) + 1, -1, "many"])
@@ -139,7 +151,7 @@ def test_the_guide_pays_once_however_often_it_is_run(tmp_path, monkeypatch, caps
 
 
 def test_the_adapter_starts_without_these_layers():
-    program = "import sys, mediaconform.reference.adapter.loop; print(*sys.modules)"
+    program = "import sys, mediaconform.reference.adapter.whole; print(*sys.modules)"
 
     loaded = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True

@@ -6,94 +6,88 @@ import sys
 from dataclasses import replace
 from urllib.parse import quote_plus
 
-from mediaconform.reference.adapter.loop import Adapter
-from mediaconform.reference.core import call, http, values
+from mediaconform.reference.adapter.whole import make_adapter
+from mediaconform.reference.core import form, http, values
+from mediaconform.reference.core.call import Call
 from mediaconform.reference.core.errors import MediaError
-from mediaconform.reference.engine import Engine
-
-Right = Engine.call_type
-
-
-class RoundsIds(Right):
-    def adopt_job(self, reply):
-        super().adopt_job(json.loads(json.dumps(reply), parse_int=float))
+from mediaconform.reference.core.form import CoreForm
+from mediaconform.reference.safety.credentials import TrustedOrigins
 
 
-class PaysTwice(Right):
-    async def start(self):
-        try:
-            return await super().start()
-        except MediaError:
-            return await super().start()
+def replaces(owner, name):
+    """Makes a bug of a function, which is given the right one as its first argument."""
+
+    def bug_of(wrong):
+        right = getattr(owner, name)
+        return lambda: setattr(owner, name, lambda *args: wrong(right, *args))
+
+    return bug_of
 
 
-class TrustsEveryOrigin(Right):
-    def trusted_origins(self):
-        return type("Everyone", (), {"__contains__": lambda *_: True})()
+@replaces(form, "job_id_in")
+def RoundsIds(right, verb, reply, path):
+    return right(verb, json.loads(json.dumps(reply), parse_int=float), path)
 
 
-class DropsFalsyArguments(Right):
-    def start_request(self):
-        self.args = {name: value for name, value in self.args.items() if value}
-        return super().start_request()
+@replaces(Call, "pay")
+async def PaysTwice(right, *args):
+    try:
+        return await right(*args)
+    except MediaError:
+        return await right(*args)
 
 
-class PollsAtOnce(Right):
-    waited = False
-
-    async def wait(self, ms):
-        if self.waited:
-            await super().wait(ms)
-        self.waited = True
+@replaces(TrustedOrigins, "__contains__")
+def TrustsEveryOrigin(right, *args):
+    return True
 
 
-class SleepsPastTheDeadline(Right):
-    async def wait(self, ms):
-        await self.host.clock.sleep(ms)
+@replaces(CoreForm, "prepare")
+def DropsFalsyArguments(right, self, args, provider_options):
+    return right(self, {name: value for name, value in args.items() if value}, provider_options)
 
 
-class NeverGivesUp(Right):
-    def is_done(self, reply):
-        return self.status in self.polling.get("done", ())
+@replaces(Call, "wait")
+async def PollsAtOnce(right, call, ms):
+    if hasattr(call, "waited"):
+        await right(call, ms)
+    call.waited = True
 
 
-class OnASlowMachine(Right):
+@replaces(Call, "wait")
+async def SleepsPastTheDeadline(right, call, ms):
+    await call.host.clock.sleep(ms)
+
+
+@replaces(CoreForm, "poll")
+async def NeverGivesUp(right, self, job):
+    return replace(await right(self, job), failure=None)
+
+
+@replaces(Call, "pay")
+async def OnASlowMachine(right, *args):
     """No bug at all."""
-
-    async def start(self):
-        await asyncio.sleep(0.7)
-        return await super().start()
+    await asyncio.sleep(0.7)
+    return await right(*args)
 
 
-class KeepsMethodCase(Right):
-    def request(self, method, url, body=None):
-        return replace(super().request(method, url, body), method=method)
+@replaces(http, "_on_the_wire")
+def keep_method_case(right, request, credentials):
+    hop = right(request, credentials)
+    hop.method = request.method
+    return hop
 
 
-def keep_method_case():
-    Engine.call_type = KeepsMethodCase
-    right = http._on_the_wire
-
-    def as_written(request):
-        outgoing = right(request)
-        outgoing.method = request.method
-        return outgoing
-
-    http._on_the_wire = as_written
+@replaces(form, "percent_encoded")
+def encode_ids_as_a_form(right, text):
+    return quote_plus(text)
 
 
-def encode_ids_as_a_form():
-    call.quote = lambda text, **_: quote_plus(text)
-
-
-def take_true_for_one():
-    values.equal = lambda left, right: left == right
+@replaces(values, "equal")
+def take_true_for_one(right, one, other):
+    return one == other
 
 
 if __name__ == "__main__":
-    bug = globals()[sys.argv[1]]
-    if isinstance(bug, type):
-        Engine.call_type = bug
-    else:
-        bug()
-    asyncio.run(Adapter(real_time="--real-time" in sys.argv).serve())
+    globals()[sys.argv[1]]()
+    asyncio.run(make_adapter().serve())

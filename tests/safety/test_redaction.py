@@ -4,7 +4,6 @@ import string
 import traceback
 from urllib.parse import quote
 
-import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,7 +12,6 @@ from layer_kit import KEY, served
 from mediaconform.fake_server import FakeServer
 from mediaconform.reference import MediaError
 from mediaconform.reference.safety.redaction import Redactor, without_media
-from mediaconform.reference.transport import DirectTransport
 
 # No *, which would be found in *** itself. The text around is in other letters, so its fate is known.
 secrets = st.text(sorted(set(string.printable[:95] + "\t") - {"*"}), min_size=1, max_size=24)
@@ -76,12 +74,11 @@ ECHOES = {
 
 
 @pytest.mark.parametrize("reply", ECHOES.values(), ids=ECHOES)
-@pytest.mark.parametrize("transport", [DirectTransport, httpx.AsyncHTTPTransport])
-async def test_an_echoed_key_is_in_no_log_traceback_or_repr(reply, transport, caplog):
+async def test_an_echoed_key_is_in_no_log_traceback_or_repr(reply, caplog):
     caplog.set_level(logging.DEBUG)
     async with FakeServer() as fake:
         fake.load({"script": [{"body": {"id": "j1"}}, reply]})
-        media = served(fake.origins["server"], transport)
+        media = served(fake.origins["server"])
         with pytest.raises(MediaError) as failure:
             await media.image("fox")
 
@@ -90,7 +87,7 @@ async def test_an_echoed_key_is_in_no_log_traceback_or_repr(reply, transport, ca
     del with_locals.stack[0]  # this test's own frame
     shown = repr([error, vars(error), media, media.host, media.tools(), *with_locals.format()])
     assert (error.__cause__, error.__context__) == (None, None)
-    assert ("receive_response_headers" in caplog.text) == (transport is httpx.AsyncHTTPTransport)
+    assert "receive_response_headers" in caplog.text
     assert KEY[-10:] not in caplog.text + shown
 
 

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediaconform.reference import MediaError
+from mediaconform.reference.core.style import Api
 from mediaconform.reference.wire import steps
 from mediaconform.reference.wire.selectors import Reading
 from mediaconform.reference.wire.templates import File, Files, Scope
@@ -23,20 +24,26 @@ json_values = st.recursive(
 )
 
 
+def body_of(step, *rest):
+    return steps.body_of(steps.read_step(step, "POST"), *rest)
+
+
 def scope(**named):
     return Scope("image", named)
 
 
 @given(json_values.filter(lambda value: value is not None))
 def test_a_value_reaches_the_body_unchanged(value):
-    body, _ = steps.body_of({"json": {"x": ["{a}"]}}, scope(a=value, id="other"), {})
+    body, _ = body_of({"json": {"x": ["{a}"]}}, scope(a=value, id="other"), {})
 
     assert body == json.dumps({"x": [value]}).encode()
 
 
 @given(texts.filter(lambda text: text not in ("", ".", "..")))
 def test_text_stays_one_segment_and_one_query_value(text):
-    url = urlsplit(steps.url_of({"path": "/v/{a}/go", "query": {"q": "{a}"}}, scope(a=text), "http://base/"))
+    step = steps.read_step({"path": "/v/{a}/go", "query": {"q": "{a}"}}, "GET")
+
+    url = urlsplit(steps.url_of(step, scope(a=text), Api("http://base/", {})))
 
     assert [unquote(segment) for segment in url.path.split("/")] == ["", "v", text, "go"]
     assert (url.netloc, parse_qsl(url.query), url.fragment) == ("base", [("q", text)], "")
@@ -56,17 +63,17 @@ def test_a_header_is_the_text_or_is_refused(text):
     step = {"headers": {"X": "{a}"}}
 
     if all(" " <= character <= "~" or character == "\t" for character in text):
-        assert steps.headers_of(step, scope(a=text)) == {"X": text}
+        assert steps.headers_of(steps.read_step(step, "POST"), scope(a=text)) == {"X": text}
     else:
         with pytest.raises(MediaError, match="header X"):
-            steps.headers_of(step, scope(a=text))
+            steps.headers_of(steps.read_step(step, "POST"), scope(a=text))
 
 
 @given(name=texts.filter(lambda name: name != "f"), text=texts, content=st.binary())
 def test_no_name_or_value_adds_a_part_or_a_header(name, text, content):
     files = Files([File("a.png", "image/png", content)])
 
-    body, label = steps.body_of({"form": [{"name": "f", "value": "{a}"}]}, scope(a=files), {name: text})
+    body, label = body_of({"form": [{"name": "f", "value": "{a}"}]}, scope(a=files), {name: text})
 
     file, field = (
         BytesParser(policy=HTTP).parsebytes(f"Content-Type: {label}\r\n\r\n".encode() + body).iter_parts()
@@ -77,14 +84,14 @@ def test_no_name_or_value_adds_a_part_or_a_header(name, text, content):
 
 def test_a_lone_surrogate_in_a_form_is_the_callers_to_mend():
     with pytest.raises(MediaError, match="not valid Unicode"):
-        steps.body_of({"form": [{"name": "f", "value": "{a}"}]}, scope(a="\ud800"), {})
+        body_of({"form": [{"name": "f", "value": "{a}"}]}, scope(a="\ud800"), {})
 
 
 def test_writing_into_a_graph_leaves_the_callers_graph_alone():
     graph = {"6": {"text": "old"}}
     step = {"json": {"g": "{graph}"}, "set": {"g.{node}.text": "{a}"}}
 
-    body, _ = steps.body_of(step, scope(graph=graph, node=6, a="new"), {})
+    body, _ = body_of(step, scope(graph=graph, node=6, a="new"), {})
 
     assert json.loads(body) == {"g": {"6": {"text": "new"}}}
     assert graph == {"6": {"text": "old"}}
@@ -92,6 +99,6 @@ def test_writing_into_a_graph_leaves_the_callers_graph_alone():
 
 @given(json_values, st.lists(st.sampled_from(["*", "0", "{id}", "", "/"]), max_size=4).map(".".join), texts)
 def test_any_selector_on_any_reply_finds_neither_arrays_nor_nulls(reply, path, job_id):
-    found = Reading(reply, job_id).all(path)
+    found = Reading(reply, job_id).all((path,))
 
     assert not any(value is None or isinstance(value, list) for value in found)

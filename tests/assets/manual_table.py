@@ -1,9 +1,9 @@
-"""Prints the table of arguments for docs/image-tool.md: `python -m mediaconform.reference.assets.manual`."""
+"""Prints the table of arguments for docs/image-tool.md: `python tests/assets/manual_table.py`."""
 
 import json
 
-from .arguments import Argument
-from .tool import ImageTool
+from mediaconform.reference.assets.arguments import Argument
+from mediaconform.reference.assets.tool import ImageTool
 
 
 def argument_table() -> str:
