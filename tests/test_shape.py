@@ -64,10 +64,8 @@ def test_each_part_imports_only_what_it_may(folder, allowed):
 
 
 def test_the_core_can_be_read_in_one_sitting():
-    files = [
-        Path(importlib.util.find_spec(name).origin)
-        for name in modules_loaded_by("mediaconform.reference.core.engine")
-    ]
+    loaded = modules_loaded_by("mediaconform.reference.core.engine")
+    files = [Path(importlib.util.find_spec(name).origin) for name in loaded]
 
     assert {file.name for file in files} == {file.name for file in (ROOT / "reference/core").glob("*.py")}
     assert sum(len(file.read_bytes().splitlines()) for file in files) < 1000
@@ -76,11 +74,10 @@ def test_the_core_can_be_read_in_one_sitting():
 def test_the_core_alone_passes_core_and_clock(tmp_path):
     adapter = "mediaconform.reference.adapter.core"
 
-    done, _ = run_gate(
-        tmp_path, "--adapter", python_command("-m", adapter), "--require", "core,clock", "--strict"
-    )
+    done, cases = run_gate(tmp_path, "--adapter", python_command("-m", adapter), "--require", "core,clock")
 
     assert done.returncode == 0, done.stdout
+    assert {case["verdict"] for case in cases.values()} == {"pass", "unsupported"}
     parts = {
         name.split(".")[2]
         for name in modules_loaded_by(adapter)
