@@ -70,7 +70,7 @@ def test_an_example_that_its_case_lacks_is_noticed():
 def test_each_spec_of_a_capability_has_a_worked_call():
     specs = {rule.document for rule in requirements().values() if rule.capability not in (None, "clock")}
 
-    assert {spec.name for spec in WORKED_CALLS} <= specs
+    assert {spec.name for spec in WORKED_CALLS} == specs
 
 
 def lines_of(transcript):
@@ -92,7 +92,8 @@ def test_the_worked_call_is_its_case(spec):
 
     assert [json.loads(text) for text in re.findall(r"(?s)```json\n(.*?)```", section)] == styles
     assert name == call.get("verb", call["op"])
-    assert args == call.get("args", {}) | call.get("input", {})
+    message = call.get("input", {}) | ({"args": call["args"]} if "args" in call else {})
+    assert args == (call["args"] if "verb" in call else message)
     assert [data for _, data in shown("env")] == ([call["env"]] if call["env"] else [])
     assert all(data.items() <= call["options"].items() for _, data in shown("options"))
     requests = call.get("expectRequests", [])
@@ -106,7 +107,9 @@ def test_the_worked_call_is_its_case(spec):
     assert shown("reply") == [
         ([str(each.get("status", 200))], each.get("body")) for each in call.get("script", [])
     ]
-    assert [data for _, data in shown("event")] == call.get("expectEvents", [])
+    assert (
+        list(differences(call.get("expectEvents", []), [data for _, data in shown("event")], "events")) == []
+    )
     outcome = "result" if "result" in call else "error"
     ((_, answer),) = shown(outcome)
     assert list(differences(call[outcome], answer, outcome)) == []
