@@ -6,13 +6,17 @@ inputs:
   adapter:
     description: The command of a port's adapter, one a line. By default, the ports of the config file.
   config:
-    description: The config file. By default mediaconform.toml, if it is there.
+    description: The config file. By default the nearest mediaconform.toml.
   cases:
     description: Case files or folders, one a line. By default, the bundled cases.
   baseline:
     description: The file of known failures.
   require:
     description: Capabilities that each port must declare, apart by spaces, commas or lines.
+  strict:
+    description: "`true` to fail on a broken should too, which is otherwise a warning. By default, as the config file says."
+  exclude:
+    description: Globs of the cases to leave out, one a line.
   shard:
     description: The share of the cases to run, as N/TOTAL.
   merge:
@@ -59,6 +63,8 @@ runs:
         INPUT_CASES: ${{ inputs.cases }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_REQUIRE: ${{ inputs.require }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_EXCLUDE: ${{ inputs.exclude }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
       run: |
@@ -71,21 +77,25 @@ runs:
             if [[ -n $line ]]; then args+=("$1=$line"); fi
           done <<< "${2//$'\r'/}"
         }
+        each_line --require "${INPUT_REQUIRE//[ ,]/$'\n'}"
         each_line --adapter "$INPUT_ADAPTER"
         each_line --config "$INPUT_CONFIG"
         each_line --cases "$INPUT_CASES"
+        each_line --exclude "$INPUT_EXCLUDE"
         each_line --baseline "$INPUT_BASELINE"
-        each_line --require "${INPUT_REQUIRE//[ ,]/$'\n'}"
         each_line --shard "$INPUT_SHARD"
+        case $INPUT_STRICT in
+          true) args+=(--strict) ;;
+          false) args+=(--no-strict) ;;
+          "") ;;
+          *) echo "::error::The input strict is neither true nor false."; exit 2 ;;
+        esac
 
         if [[ -n $INPUT_MERGE ]]; then
           args=(report "${args[@]}" -- "$INPUT_MERGE")
-        elif [[ -n $INPUT_ADAPTER ]] || grep -q '^[^#]*adapter' -- "${INPUT_CONFIG:-mediaconform.toml}"; then
-          args=(run "${args[@]}")
         else
-          # The reference would be judged in the port's place, and would always pass.
-          echo "::error::There is no port to judge. Set the input adapter, or check out a config file with a [[port]]."
-          exit 2
+          # Without a port, the reference would be judged in its place, and would always pass.
+          args=(run --need-port "${args[@]}")
         fi
         status=0
         "$RUNNER_TEMP/mediaconform/bin/mediaconform" "${args[@]}" || status=$?

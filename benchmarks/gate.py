@@ -11,6 +11,7 @@ from typing import Any
 
 from timing import Comparison, best_seconds, report
 
+from mediaconform.conformance.casefile.call import Call
 from mediaconform.conformance.casefile.case import Case
 from mediaconform.conformance.casefile.loading import load_cases
 from mediaconform.conformance.judge.outcome import expected_on_tool_face
@@ -31,16 +32,16 @@ def plain_cases() -> list[dict[str, Any]]:
         for case in load_cases()
         if case.needs == ("core",)
         and [call["op"] for call in case.calls] == ["generate"]
-        and not (case.down or _BEYOND_PYTEST.search(case.text))
+        and not (case.down or _BEYOND_PYTEST.search(json.dumps([case.styles, case.calls])))
         and all(style["baseUrl"].startswith("{server}") for style in case.styles)
         and longest_wait_ms(case, has_clock=False) < 50
-        and "result" in expected_on_tool_face(case.calls[0], case.styles)
+        and expected_on_tool_face(Call.read(case.calls[0]), case.styles)[0] == "result"
     ]
 
 
 def _written_out(case: Case) -> dict[str, Any]:
     call = case.calls[0]
-    tool = expected_on_tool_face(call, case.styles)["result"]
+    _, tool = expected_on_tool_face(Call.read(call), case.styles)
     return {"name": case.id, "styles": case.styles, "faces": case.faces, "args": {}, **call, "tool": tool}
 
 

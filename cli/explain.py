@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from mediaconform.conformance.authoring.explaining import Subject, explain
-from mediaconform.conformance.casefile.loading import load_cases
+from mediaconform.conformance.casefile.loading import load_with_sweep
 from mediaconform.conformance.runner.launch import Launch
 
 from .interrupts import INTERRUPTED, run_until_interrupted
@@ -33,6 +33,6 @@ def command(
     launches = [Launch(), *(Launch.of(adapter, pass_env) for adapter in adapters)]
     if target.endswith(".json") and not paths:
         target, paths = "*", (Path(target),)
-    subject = Subject.find(target, load_cases(paths, draft=True))
+    subject = Subject.find(target, load_with_sweep(paths, draft=True))
     if run_until_interrupted(explain(subject, launches, slow=slow)):
         sys.exit(INTERRUPTED)

@@ -6,7 +6,8 @@ import click
 
 from mediaconform.conformance.authoring import exporting
 from mediaconform.conformance.authoring.generated_files import write_generated
-from mediaconform.conformance.casefile.loading import load_cases, select
+from mediaconform.conformance.casefile.loading import load_cases
+from mediaconform.conformance.casefile.selecting import select
 from mediaconform.specs.capabilities import NEEDS
 
 

@@ -8,18 +8,28 @@ from pathlib import Path
 import click
 
 from mediaconform.conformance.errors import UsageError
-from mediaconform.conformance.reports import outputs, text
+from mediaconform.conformance.reports import outputs, terminal
 from mediaconform.conformance.reports.changes import compare
 from mediaconform.conformance.reports.merging import merge
 from mediaconform.conformance.reports.model import Report, passes
 from mediaconform.conformance.reports.stored import read_report
+from mediaconform.specs.capabilities import NEEDS, with_needs
 
 
 @click.command("report")
 @click.argument("reports", nargs=-1, required=True, type=Path)
 @click.option("--since", multiple=True, type=Path, metavar="REPORT", help="Show what changed since this run.")
+@click.option("--verbose", "-v", is_flag=True, help="Show every failure in full, not only each cause.")
+@click.option("--require", multiple=True, type=click.Choice(list(NEEDS)), metavar="CAPABILITY",
+              help="Fail a port that does not declare this.")  # fmt: skip
 @outputs.options
-def command(reports: tuple[Path, ...], since: tuple[Path, ...], **formats: Path | None) -> None:
+def command(
+    reports: tuple[Path, ...],
+    since: tuple[Path, ...],
+    require: tuple[str, ...],
+    verbose: bool,
+    **formats: Path | None,
+) -> None:
     """Merge the JSON reports of shards and ports, convert them, and compare them with an earlier run.
 
     A folder stands for every .json file below it. The exit status is that of one run of it all: 1 also when a
@@ -31,10 +41,15 @@ def command(reports: tuple[Path, ...], since: tuple[Path, ...], **formats: Path 
     new, old = _files(reports, written), _files(since, written)
     outputs.prepare(wanted, inputs=[*new, *old])
     report = _merged(new)
+    for port in report["ports"]:
+        if missing := [name for name in with_needs(require) if name not in port["capabilities"]]:
+            port["missingCapabilities"] = list(
+                dict.fromkeys([*port.get("missingCapabilities", ()), *missing])
+            )
     if old:
         report["changes"] = compare(_merged(old), report)
     faults = outputs.write(wanted, report)
-    click.echo("\n".join(text.report_lines(report)))
+    click.echo("\n".join(terminal.report_lines(report, verbose=verbose)))
     if faults:
         raise UsageError("\n".join(faults))
     sys.exit(0 if passes(report) else 1)

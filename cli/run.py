@@ -13,7 +13,7 @@ from click.core import ParameterSource
 
 from mediaconform.conformance.errors import UsageError
 from mediaconform.conformance.gate.plan import make_plan
-from mediaconform.conformance.reports import outputs, text
+from mediaconform.conformance.reports import outputs, terminal, text
 from mediaconform.conformance.reports.model import passes
 from mediaconform.specs.capabilities import NEEDS
 
@@ -25,7 +25,15 @@ from .session import Session
 @click.option("--adapter", multiple=True, metavar="CMD", help="A port's adapter. [default: the reference]")
 @click.option("--cases", multiple=True, type=Path, help="A case file or folder. [default: the bundled cases]")
 @click.option("-k", "select", multiple=True, metavar="GLOB", help="Only cases with this id or requirement.")
+@click.option(
+    "--exclude", multiple=True, metavar="GLOB", help="Leave out the cases that -k would choose by this."
+)
+@click.option("--capability", multiple=True, type=click.Choice(list(NEEDS)), metavar="CAPABILITY",
+              help="Only the cases that are about this capability.")  # fmt: skip
+@click.option("--strict/--no-strict", help="Fail on a broken should too, which is otherwise a warning.")
+@click.option("--verbose", "-v", is_flag=True, help="Show every failure in full, not only each cause.")
 @click.option("--slow/--no-slow", help="Also run the cases that take many real seconds.")
+@click.option("--real-time", is_flag=True, help="Have a port with `clock` use its own timers, to test those.")
 @click.option("--shard", metavar="N/TOTAL", help="Run one share of the cases. `report` merges the shares.")
 @click.option("--last-failed", is_flag=True, help="Only the cases that failed when they last ran here.")
 @click.option("--fail-fast/--no-fail-fast", "-x", help="Stop at the first failure that is not a known one.")
@@ -39,10 +47,13 @@ from .session import Session
 @click.option("--pass-env", multiple=True, metavar="NAME", help="Let the adapter see this variable.")
 @click.option("--timeout", type=click.FloatRange(0.1, 86400), metavar="SECONDS",
               help="Silence after which an adapter counts as hung. [default: 10]")  # fmt: skip
-@click.option("--config", type=Path, metavar="FILE", help="Settings. [default: ./mediaconform.toml]")
-@click.option("--no-config", is_flag=True, help="Ignore ./mediaconform.toml.")
+@click.option(
+    "--config", type=Path, metavar="FILE", help="Settings. [default: the nearest mediaconform.toml]"
+)
+@click.option("--no-config", is_flag=True, help="Ignore mediaconform.toml.")
+@click.option("--need-port", is_flag=True, help="If no port is named, stop rather than judge the reference.")
 def command(**options: Any) -> None:
-    """Judge ports against the cases. --adapter, --cases, -k, --require and --pass-env can be repeated."""
+    """Judge ports against the cases. --adapter, --cases and the options that choose or name things can be repeated."""
     source = click.get_current_context().get_parameter_source
     given = {name: value for name, value in options.items() if source(name) is ParameterSource.COMMANDLINE}
     if math.isnan(given.get("timeout", 0)):
@@ -56,7 +67,8 @@ def command(**options: Any) -> None:
     with _undisturbed():
         report = session.conclude(interrupted)
         faults = session.faults + outputs.write(plan.outputs, report)
-    click.echo("\n".join([*text.report_lines(report), *map(text.printable, session.notes)]))
+    lines = terminal.report_lines(report, verbose=options["verbose"])
+    click.echo("\n".join([*lines, *map(text.printable, session.notes)]))
     if faults:
         raise UsageError("\n".join(faults))
     sys.exit(INTERRUPTED if interrupted else 0 if passes(report) else 1)

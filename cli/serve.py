@@ -63,7 +63,8 @@ def _listening(port: int) -> Iterator[None]:
 
 def _playbook(file: Path | None, pattern: str | None) -> Any:
     if pattern:
-        from mediaconform.conformance.casefile.loading import load_cases, select
+        from mediaconform.conformance.casefile.loading import load_cases
+        from mediaconform.conformance.casefile.selecting import select
 
         first, *others = select(load_cases([file] if file else [], draft=True), [pattern])
         if others:

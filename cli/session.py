@@ -14,12 +14,15 @@ from mediaconform.conformance.casefile.case import Case
 from mediaconform.conformance.errors import UsageError
 from mediaconform.conformance.gate import last_failures
 from mediaconform.conformance.gate.plan import Entrant, Plan
+from mediaconform.conformance.reports.causes import add_causes
 from mediaconform.conformance.reports.model import (
+    FAILING,
     REPORT_VERSION,
     CaseReport,
     PortReport,
     Report,
     Shards,
+    capability_of,
     unique_name,
 )
 from mediaconform.conformance.reports.text import printable
@@ -72,7 +75,9 @@ class Session:
         async with AsyncExitStack() as stack:
             # The adapters start first, so that they load while we do.
             ports = [
-                await stack.enter_async_context(Port(entrant.launch, self._plan.jobs))
+                await stack.enter_async_context(
+                    Port(entrant.launch, self._plan.jobs, strict=self._plan.strict)
+                )
                 for entrant in self._plan.entrants
             ]
             cases = self._chosen_cases()
@@ -84,16 +89,22 @@ class Session:
                     await self._judge(assignment)
 
     def _chosen_cases(self) -> list[Case]:
-        from mediaconform.conformance.casefile.loading import load_cases, select
+        from mediaconform.conformance.casefile.loading import load_with_sweep
+        from mediaconform.conformance.casefile.selecting import select
 
         plan = self._plan
-        loaded = load_cases(plan.cases)
+        loaded = load_with_sweep(plan.cases)
         if plan.baseline:
             from mediaconform.conformance.gate.baseline import Baseline
 
             self._baseline = Baseline(plan.baseline, may_be_new=plan.update_baseline)
             self._baseline.find_vanished(loaded, plan.config_cases)
-        chosen = [case for case in select(loaded, plan.select) if plan.slow or not case.slow]
+        selected = select(loaded, plan.select, plan.exclude)
+        if plan.capabilities:
+            selected = [case for case in selected if capability_of(case.id, case.needs) in plan.capabilities]
+        if not selected:
+            raise UsageError(f"{self._selection()} leaves no case to run. Choose more.")
+        chosen = [case for case in selected if plan.slow or not case.slow]
         if not chosen:
             raise UsageError("only slow cases were chosen. Add --slow to run them.")
         if plan.shard:
@@ -109,16 +120,30 @@ class Session:
         narrowed = any(failed)
         if self._plan.last_failed and not narrowed:
             self.notes.append("No failure of these cases was remembered here, so none was left out.")
-        words = [word for pattern in self._plan.select for word in ("-k", pattern)]
-        selection = shlex.join([*words, "--last-failed"] if narrowed else words)
-        if self._plan.config and not self._plan.entrants[0].command:
-            self.notes.append(f"{self._plan.config} has no [[port]], so it is the reference that was judged.")
+        selection = f"{self._selection()} --last-failed".strip() if narrowed else self._selection()
+        config = self._plan.config
+        if not self._plan.names_a_port:
+            why = (
+                f"{config} has no [[port]]"
+                if config
+                else "No port was named, by --adapter or a mediaconform.toml"
+            )
+            self.notes.append(f"{why}, so it is the reference that was judged.")
+        elif config and config.parts[0] == "..":
+            self.notes.append(f"The settings are those of {config}.")
         names: list[str] = []
         for entrant, port, own in zip(self._plan.entrants, ports, failed, strict=True):
             names.append(unique_name(port.identity.name, names))
             if own or not narrowed:
                 report = self._blank_report(names[-1], entrant, port, selection)
                 self._assignments.append(_Assignment(entrant, port, own or cases, report))
+
+    def _selection(self) -> str:
+        plan = self._plan
+        options = {"-k": plan.select, "--capability": plan.capabilities, "--exclude": plan.exclude}
+        return shlex.join(
+            word for option, values in options.items() for each in values for word in (option, each)
+        )
 
     def _blank_report(self, name: str, entrant: Entrant, port: Port, selection: str) -> PortReport:
         declared = list(port.identity.capabilities)
@@ -147,7 +172,7 @@ class Session:
                     case["rerun"] = self._plan.rerun_command(assignment.entrant, case["id"])
                 report["cases"].append(case)
                 report["durationMs"] = round((time.monotonic() - started) * 1000)
-                is_news = "failure" in case and not self._will_be_known(report, case)
+                is_news = case["verdict"] in FAILING and not self._will_be_known(report, case)
                 step(is_news)
                 self._stopped |= is_news and self._plan.fail_fast
                 return self._stopped
@@ -169,6 +194,8 @@ class Session:
         ports = [each.report for each in self._assignments]
         if self._baseline:
             self._hold_against(self._baseline, ports, interrupted)
+        for port in ports:
+            add_causes(port)
         last_failures.remember({each.port.launch.command: each.report for each in self._assignments})
         return {
             "reportVersion": REPORT_VERSION,

@@ -12,21 +12,28 @@ from mediaconform.fake_server.loops import new_event_loop
 from mediaconform.specs.documents import DocumentError
 
 from .casefile.case import Case
-from .casefile.loading import load_cases
+from .casefile.loading import load_with_sweep
 from .errors import UsageError
-from .gate.plan import DEFAULT_CONFIG, Entrant, Plan, make_plan
+from .gate.plan import Entrant, Plan, find_config, make_plan
 from .reports.model import CaseReport
-from .reports.text import plain_failure
+from .reports.text import first_problem, plain_failure
 from .runner.pool import Port, case_report
+from .runner.trial import Trial
 
 _MAX_TIMEOUT_SECONDS = 86_400
+
+
+class BrokenShould(UserWarning):
+    """The port breaks a rule that hurts no user. --mediaconform-strict makes that a failure."""
 
 
 class CasesAsTests:
     def __init__(self, config: pytest.Config) -> None:
         try:
             self._plan = _plan(config.option)
-            self._cases = [case for case in load_cases(self._plan.cases) if self._plan.slow or not case.slow]
+            self._cases = [
+                case for case in load_with_sweep(self._plan.cases) if self._plan.slow or not case.slow
+            ]
         except (UsageError, DocumentError) as error:
             raise pytest.UsageError(f"mediaconform: {error}") from None
         self._entrants = {
@@ -68,7 +75,7 @@ class CasesAsTests:
         if self._unjudged() and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         for name in self._unjudged():
             terminalreporter.write_line(f"{name}: no case was judged, so it does not conform.", red=True)
 
@@ -83,8 +90,9 @@ def _plan(options: Any) -> Plan:
         "cases": tuple(map(Path, options.mediaconform_cases)),
         "pass_env": tuple(options.mediaconform_pass_env),
         "slow": options.mediaconform_slow,
+        "strict": options.mediaconform_strict,
         "timeout": timeout,
-        "no_config": DEFAULT_CONFIG.exists(),
+        "no_config": find_config() is not None,
     }
     return make_plan({name: value for name, value in given.items() if value}, formats=())
 
@@ -117,6 +125,13 @@ class PortCases(pytest.Collector):
     async def _start(self) -> Port:
         port = await self._exits.enter_async_context(Port(self._entrant.launch, jobs=1))
         await port.greet()
+        # The cases that listen are played now, so that all their listening overlaps the other tests.
+        chosen = (
+            test.case for test in self.session.items if isinstance(test, CaseTest) and test.parent is self
+        )
+        self._listening = {
+            case.id: await port.begin_case(case) for case in chosen if case.listens and port.supports(case)
+        }
         return port
 
     def _stop(self) -> None:
@@ -124,26 +139,33 @@ class PortCases(pytest.Collector):
             self._loop.run(self._exits.aclose())
 
     def judge(self, case: Case) -> CaseReport:
-        trial = self._loop.run(self.port.try_case(case)) if self.port.supports(case) else None
-        return case_report(case, trial) | {"rerun": self._plan.rerun_command(self._entrant, case.id)}
+        trial = self._loop.run(self._try(case)) if self.port.supports(case) else None
+        report = case_report(case, trial, strict=self._plan.strict)
+        return report | {"rerun": self._plan.rerun_command(self._entrant, case.id)}
+
+    async def _try(self, case: Case) -> Trial:
+        begun = self._listening.pop(case.id, None)
+        return await (begun or self.port.try_case(case))
 
 
 class CaseTest(pytest.Item):
     def __init__(self, *, case: Case, port: PortCases, **node: Any) -> None:
         super().__init__(**node)
-        self._case = case
+        self.case = case
         self._port = port
         self.add_marker("mediaconform")
         self.extra_keyword_matches.update(case.requirements)
 
     def runtest(self) -> None:
-        report = self._port.judge(self._case)
+        report = self._port.judge(self.case)
         identity = self._port.port.identity
         if report["verdict"] == "unsupported":
-            missing = ", ".join(name for name in self._case.needs if name not in identity.capabilities)
+            missing = ", ".join(name for name in self.case.needs if name not in identity.capabilities)
             pytest.skip(f"unsupported: {identity.name} does not declare {missing}")
-        if report["verdict"] != "pass":
+        if report["verdict"] == "warn":
+            self.warn(BrokenShould(first_problem(report)))
+        elif report["verdict"] != "pass":
             pytest.fail(plain_failure(report, identity.name), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self._case.file, 0, self._case.id
+        return self.case.file, 0, self.case.id

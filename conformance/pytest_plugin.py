@@ -21,6 +21,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         add(
             f"--mediaconform-{name}", action="append", default=[], metavar=metavar, help=f"{text} Repeatable."
         )
+    add(
+        "--mediaconform-strict",
+        action="store_true",
+        help="Fail on a broken should, which is otherwise a warning.",
+    )
     add("--mediaconform-slow", action="store_true", help="Also add the cases that take many real seconds.")
     add(
         "--mediaconform-timeout",

@@ -105,7 +105,7 @@ class Campaign:
 
     def _probes(self) -> list[Probe]:
         """Unmutated code must pass every case, inside the same guard and limits."""
-        texts = [json.dumps([case.text, case.needs, case.faces, case.down]) for case in self._cases]
+        texts = [json.dumps(repr(case)) for case in self._cases]
         keys = [digest(self._subject.digest, text) for text in texts]
         traces = self._store.traces
         new = [index for index, key in enumerate(keys) if key not in traces]
@@ -149,7 +149,7 @@ class Campaign:
             r'b?"(.{2,})"|(\d{3,})', subject.sources[mutant.file][mutant.start : mutant.end]
         ):
             hinted += itertools.islice(
-                (each for each in reaching if (word[1] or word[2]) in each.case.text), _HINTS
+                (each for each in reaching if (word[1] or word[2]) in json.dumps(each.case.calls)), _HINTS
             )
         return Task(
             mutant, at_import, [each.index for each in hinted], [each.index for each in reaching], limit

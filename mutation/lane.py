@@ -106,4 +106,4 @@ class Lane:
         return self._try(index).verdict != "pass"
 
     def _try(self, index: int) -> Trial:
-        return self._runner.run(try_case(self._cases[index], self._worker, has_clock=True))
+        return self._runner.run(try_case(self._cases[index], self._worker))

@@ -16,9 +16,9 @@ from rich.text import Text
 
 from mediaconform.specs.requirements import Requirement, requirements
 
+from ..casefile.call import OUTCOMES
 from ..casefile.case import Case
-from ..casefile.checks import OUTCOMES
-from ..casefile.loading import select
+from ..casefile.selecting import select
 from ..errors import UsageError
 from ..reports.text import clipped, printable
 from ..runner.launch import Launch

@@ -7,6 +7,7 @@ from typing import Any
 from mediaconform.fake_server import content
 from mediaconform.fake_server.templates import GENERATORS
 
+from ..casefile.call import Call
 from ..casefile.case import TOOL_NAMES, Case, JsonObject
 from ..judge.outcome import expected_on_tool_face
 from .features import PLACEHOLDER, is_generated
@@ -68,8 +69,8 @@ def _tool_result(call: JsonObject, styles: list[Any]) -> JsonObject | None:
         return dict(call["tool"])
     if any(is_generated(value) for _, value in values_in([call.get("result"), call.get("error")])):
         return None
-    result: JsonObject | None = expected_on_tool_face(call, styles).get("result")
-    return result
+    outcome, value = expected_on_tool_face(Call.read({"op": "generate", **call}), styles)
+    return value if outcome == "result" else None
 
 
 def _plain_progress(entry: Any, call: JsonObject) -> Any:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from ..casefile.call import OUTCOMES
 from ..casefile.case import Case
-from ..casefile.checks import OUTCOMES
 from ..reports.model import Observation
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ def _wire_rows(case: Case, seen: list[Observation | None]) -> Iterator[Row]:
 def _request(case: Case, observation: Observation, index: int) -> Cell:
     if index >= len(observation["trace"]):
         return Cell(("not sent",))
-    exchange, named = observation["trace"][index], case.text.lower()
+    exchange, named = observation["trace"][index], json.dumps([case.styles, case.calls]).lower()
     headers = sorted(
         f"{name.lower()}: {value}"
         for name, value in exchange["headers"]

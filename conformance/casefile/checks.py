@@ -13,9 +13,9 @@ from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError, Location
 
 from ..judge.matching import is_matcher
+from .call import OUTCOMES
 from .case import JsonObject
 
-OUTCOMES = ("result", "error", "killed")
 _PLACEHOLDER = re.compile(r"\{(server|cdn|stranger)\}")
 _STEP_KEYS = {"start", "poll", "cancel", "upload", "queue", "result", "link"}
 _DATA_KEYS = {"defaults", "params", "json", "set", "query", "headers", "capture"}
@@ -46,7 +46,9 @@ def check_call(call: JsonObject, file: Path, location: Location, *, downloads: b
     outcomes = [key for key in OUTCOMES if key in call]
     if len(outcomes) > 1 or not (outcomes or draft):
         problem = f"it has {' and '.join(outcomes) or 'no expected outcome'}"
-        raise DocumentError(file, location, problem, "Give exactly one of result, error and killed")
+        raise DocumentError(
+            file, location, problem, "Give exactly one of result, error, killed and anyOutcome"
+        )
     if call["op"] == "generate" and "verb" not in call:
         raise DocumentError(file, location, '"verb" is missing', "Add it, or give another op")
     for key in ("script", "routes"):

@@ -1,9 +1,7 @@
 """Finds case files, and turns each into cases."""
 
-import difflib
 import json
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,7 @@ from ..errors import UsageError
 from . import checks
 from .case import BUNDLED, TOOL_NAMES, Case, Face, JsonObject
 from .sharing import Definitions, bundled_style, merge_patch
+from .sweep import sweep
 
 _INHERITED = ("op", "verb", "args", "env", "options", "script", "routes")
 _OF_THE_CASE = (
@@ -40,26 +39,10 @@ def load_cases(paths: Sequence[Path] = (), *, draft: bool = False) -> list[Case]
     return list(cases.values())
 
 
-def select(cases: Sequence[Case], patterns: Sequence[str]) -> list[Case]:
-    """The cases that any pattern matches. A pattern that matches nothing is a mistake."""
-    chosen: set[str] = set()
-    for pattern in patterns:
-        matched = {case.id for case in cases if _matches(case, pattern)}
-        if not matched:
-            close = difflib.get_close_matches(pattern, [case.id for case in cases], 1, 0.4)
-            example = close[0] if close else cases[0].id
-            raise UsageError(
-                f"-k {pattern!r} matches no case. Give a glob over case ids, such as {example!r} or "
-                f"'{example.rpartition('/')[0]}/*', or a requirement's id."
-            )
-        chosen |= matched
-    return [case for case in cases if case.id in chosen or not patterns]
-
-
-def _matches(case: Case, pattern: str) -> bool:
-    globs = (pattern, f"{pattern}/*", f"*/{pattern}", f"*/{pattern}/*")
-    by_id = pattern == case.id or any(fnmatchcase(case.id, glob) for glob in globs)
-    return by_id or any(fnmatchcase(requirement, pattern) for requirement in case.requirements)
+def load_with_sweep(paths: Sequence[Path] = (), *, draft: bool = False) -> list[Case]:
+    """What a port is judged on. The sweep is in no file, and comes with the bundled cases."""
+    has_bundled = not paths or BUNDLED.resolve() in map(Path.resolve, paths)
+    return [*load_cases(paths, draft=draft), *(sweep() if has_bundled else ())]
 
 
 def _files_in(path: Path) -> Iterator[tuple[Path, str]]:

@@ -1,15 +1,15 @@
 """One draft through both: the reference gives it its expectations, and the port is judged on them."""
 
 import json
-from dataclasses import dataclass, field, replace
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-from mediaconform.fake_server.server import FakeServer
 
 from ..casefile.case import Case, JsonObject
 from ..casefile.loading import cases_in
-from ..judge.evidence import Evidence
-from ..runner.trial import FaceRun, Trial, try_case
+from ..judge.matching import Problem
+from ..runner.face_run import FaceRun
+from ..runner.trial import Trial, try_case
 from ..runner.worker import Worker
 from .pinning import expectations
 
@@ -27,20 +27,8 @@ class Difference:
 class ReferenceFault(Exception):
     """The reference broke a rule that always holds, or did not repeat itself. The port is not to blame."""
 
-    def __init__(self, trial: Trial) -> None:
-        problem = trial.observations[-1]["problems"][0]
+    def __init__(self, problem: Problem) -> None:
         super().__init__(f"{problem['where']} {problem['message']}")
-
-
-@dataclass
-class _Recording(FaceRun):
-    """A run that keeps all that it saw, which an observation does not."""
-
-    seen: list[Evidence] = field(default_factory=list)
-
-    async def _converse(self, call: JsonObject, run: JsonObject, fake: FakeServer) -> Evidence:
-        self.seen.append(await super()._converse(call, run, fake))
-        return self.seen[-1]
 
 
 def load(entry: JsonObject, prefix: str = "fuzz") -> Case:
@@ -55,15 +43,15 @@ class Comparison:
 
     async def complete(self, draft: JsonObject) -> tuple[JsonObject, Case]:
         """The draft with its expectations, both as written and as loaded."""
-        case, trial = load(draft), Trial()
-        recording = _Recording(case, "function", self.reference, trial, has_clock=True, observe_all=False)
-        await recording.play()
-        if trial.verdict != "pass":
-            raise ReferenceFault(trial)
-        text = json.dumps(
-            [expectations(case, *pair) for pair in zip(case.calls, recording.seen, strict=True)]
-        )
-        for name, place in recording.places.items():
+        case = load(draft)
+        run = FaceRun(case, "function", self.reference)
+        async with AsyncExitStack() as exits:
+            await run.play(exits)
+        if problems := [problem for played in run.played for problem in played.problems]:
+            raise ReferenceFault(problems[0])
+        seen = [played.story.evidence for played in run.played]
+        text = json.dumps([expectations(case, *pair) for pair in zip(case.calls, seen, strict=True)])
+        for name, place in run.places.items():
             text = text.replace(json.dumps(place)[1:-1], f"{{{name}}}")
         pinned = json.loads(text)
         written = [_tidy(call | more) for call, more in zip(draft["calls"], pinned, strict=True)]
@@ -71,14 +59,14 @@ class Comparison:
         return _tidy(draft | {"calls": written}), replace(case, calls=loaded)
 
     async def judge(self, entry: JsonObject, case: Case) -> Difference | None:
-        trial = await try_case(case, self.port, has_clock=self.port.identity.has_clock)
+        trial = await try_case(case, self.port)
         return None if trial.verdict == "pass" else Difference(entry, trial)
 
     async def confirm(self, entry: JsonObject) -> Difference | None:
         """Run the case as `run` would: loaded from its JSON, and in a new adapter."""
         case = load(entry)
-        if (trial := await try_case(case, self.reference, has_clock=True)).verdict != "pass":
-            raise ReferenceFault(trial)
+        if (trial := await try_case(case, self.reference)).verdict != "pass":
+            raise ReferenceFault(trial.failure["problems"][0])
         await self.port.discard()
         await self.port.ready()
         return await self.judge(entry, case)

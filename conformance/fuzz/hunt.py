@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from ..casefile.case import JsonObject
 from ..gate.shards import Shard
 from ..runner.launch import Launch
-from ..runner.messages import Identity
+from ..runner.messages import Hello
 from ..runner.pool import Port
 from ..runner.process import AdapterFault
 from .comparing import Comparison, Difference, ReferenceFault
@@ -39,7 +39,7 @@ class Limits:
 
 class Hunt:
     def __init__(self, launch: Launch, seed: int, limits: Limits, say: Callable[[str], None]) -> None:
-        self.identity: Identity | None = None
+        self.identity: Hello | None = None
         self.judged = 0
         self.number = 0  # of the example that differs
         self.difference: Difference | None = None

@@ -1,6 +1,7 @@
 """Turns what the reference did into a call's expectations, as far as the specs pin it. No I/O."""
 
 import hashlib
+import json
 import re
 from collections.abc import Collection
 from typing import Any
@@ -21,7 +22,7 @@ _LIBRARY_HEADERS = ("accept", "user-agent")
 
 
 def expectations(case: Case, call: JsonObject, evidence: Evidence) -> JsonObject:
-    answer = evidence.answer or {}
+    answer = evidence.answer.to_json() if evidence.answer else {}
     pinned: JsonObject = {}
     if "error" in answer:
         pinned["error"] = _error(answer["error"], call, case.needs)
@@ -92,7 +93,7 @@ def _request(request: Exchange, case: Case) -> JsonObject:
     pinned: JsonObject = {"method": request.method, "path": request.target}
     if request.origin != "server":
         pinned["origin"] = request.origin
-    written: dict[str, str | None] = {"cookie": None} if "Set-Cookie" in case.text else {}
+    written: dict[str, str | None] = {"cookie": None} if "Set-Cookie" in json.dumps(case.calls) else {}
     for style in case.styles:
         written |= {name.lower(): value for name, value in style.get("headers", {}).items()}
         if "auth" in style:

@@ -5,22 +5,42 @@ An entry is called stale, or removed, only on evidence: its case ran and did not
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from mediaconform.specs import schema
 from mediaconform.specs.documents import read_document
 
 from ..casefile.case import BUNDLED, Case
-from ..casefile.loading import load_cases
+from ..casefile.loading import load_with_sweep
 from ..errors import UsageError
+from ..judge.matching import Harm
 from ..reports.model import CaseReport, PortReport, StaleEntry
 from ..reports.text import first_problem, visible
-from .storage import locked, replace
+from . import storage
 
 BASELINE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    reason: str
+    harms: tuple[Harm, ...] = ()  # the only ones that it excuses
+    flaky: bool = False  # a pass does not make it stale
+
+    @classmethod
+    def read(cls, written: str | dict[str, Any]) -> Self:
+        if isinstance(written, str):
+            return cls(written)
+        return cls(written["reason"], tuple(written.get("harms", ())), written.get("flaky", False))
+
+    def to_json(self) -> str | dict[str, Any]:
+        more = {key: value for key, value in (("harms", list(self.harms)), ("flaky", self.flaky)) if value}
+        return {"reason": self.reason, **more} if more else self.reason
 
 
 class Baseline:
@@ -31,75 +51,96 @@ class Baseline:
         self._document = _read(file)
         self._vanished: set[str] = set()
 
-    def entries(self, port: PortReport) -> dict[str, str]:
-        entries: dict[str, str] = self._document["ports"].get(visible(port["name"]), {})
-        return entries
-
     def other_ports(self, ports: Iterable[PortReport]) -> list[str]:
         names = {visible(port["name"]) for port in ports}
         return [name for name, entries in self._document["ports"].items() if entries and name not in names]
 
     def find_vanished(self, loaded: Iterable[Case], other_paths: Sequence[Path] = ()) -> None:
         """A run of one file must not condemn the entries for the others, so look in those too."""
-        unseen = {id for entries in self._document["ports"].values() for id in entries}
-        unseen -= {case.id for case in loaded}
+        unseen = {id for entries in self._document["ports"].values() for id in entries} - _ids_of(loaded)
         recorded = [self.file.resolve().parent / path for path in self._document.get("cases", ())]
         for path in (*other_paths, *recorded, BUNDLED):
             if unseen and os.path.exists(path):  # noqa: PTH110
                 with suppress(UsageError):  # it has no case left
-                    unseen -= {case.id for case in load_cases([path])}
+                    unseen -= _ids_of(load_with_sweep([path]))
         self._vanished = unseen
 
     def excuses(self, port: PortReport, case: CaseReport) -> bool:
-        return case["verdict"] == "fail" and case["id"] in self.entries(port)
+        entry = self._entry(port, case)
+        has_failed = case["verdict"] in ("fail", "warn")
+        return has_failed and entry is not None and set(case.get("harms", ())) <= set(entry.harms)
 
     def apply(self, port: PortReport) -> None:
         for case in port["cases"]:
-            if self.excuses(port, case):
-                case["verdict"], case["reason"] = "known-failure", self.entries(port)[case["id"]]
+            if (entry := self._entry(port, case)) and self.excuses(port, case):
+                case["verdict"], case["reason"] = "known-failure", entry.reason
+            elif entry and case["verdict"] == "fail":
+                new = " or ".join(harm for harm in case["harms"] if harm not in entry.harms)
+                case["note"] = (
+                    f"The baseline lists this case, but not for {new}. {case.get('note', '')}".strip()
+                )
         if stale := self._stale(port):
             port["stale"] = stale
 
+    def _written(self, port: PortReport) -> dict[str, Any]:
+        written: dict[str, Any] = self._document["ports"].get(visible(port["name"]), {})
+        return written
+
+    def _entry(self, port: PortReport, case: CaseReport) -> Entry | None:
+        written = self._written(port)
+        return next((Entry.read(written[id]) for id in _names_of(case) if id in written), None)
+
     def _stale(self, port: PortReport) -> list[StaleEntry]:
-        verdicts = {case["id"]: case["verdict"] for case in port["cases"]}
+        verdicts = {id: case["verdict"] for case in port["cases"] for id in _names_of(case)}
         stale: list[StaleEntry] = []
-        for id, reason in self.entries(port).items():
+        for id, written in self._written(port).items():
+            entry = Entry.read(written)
             if id in self._vanished:
-                stale.append({"id": id, "reason": reason, "why": "no-such-case"})
-            elif verdicts.get(id) == "pass":
-                stale.append({"id": id, "reason": reason, "why": "passes"})
+                stale.append({"id": id, "reason": entry.reason, "why": "no-such-case"})
+            elif verdicts.get(id) == "pass" and not entry.flaky:
+                stale.append({"id": id, "reason": entry.reason, "why": "passes"})
             # While a required capability is missing, its entries wait for it to come back.
             elif verdicts.get(id) == "unsupported" and "missingCapabilities" not in port:
-                stale.append({"id": id, "reason": reason, "why": "unsupported"})
+                stale.append({"id": id, "reason": entry.reason, "why": "unsupported"})
         return stale
 
     def update(self, ports: Sequence[PortReport], paths: Sequence[Path], reason: str | None) -> str:
         """Add the failures, drop the stale entries, keep all else, and say what was done."""
         file = self.file.resolve()
+        done: Counter[str] = Counter()
         try:
-            with locked(file.parent):
+            with storage.locked(file.parent):
                 self._document = _read(self.file)  # again, since another shard may have written it
-                changes = [self._revise(port, reason) for port in ports]
-                added, removed = sum(count for count, _ in changes), sum(count for _, count in changes)
-                if added:
+                before = dict(self._document["ports"])
+                for port in ports:
+                    done += self._revise(port, reason)
+                if done["added"]:
                     self._record(paths, file.parent)
-                if added or removed or not file.exists():
+                if self._document["ports"] != before or not file.exists():
                     self._write(file)
         except OSError as error:
             raise UsageError(f"{self.file}: cannot write it ({error.strerror}). It is unchanged.") from None
-        return f"Baseline {self.file}: {added} added, {removed} removed."
+        harms = f" It excuses a new harm in {done['harmful']} of its cases." if done["harmful"] else ""
+        return f"Baseline {self.file}: {done['added']} added, {done['removed']} removed.{harms}"
 
-    def _revise(self, port: PortReport, reason: str | None) -> tuple[int, int]:
+    def _revise(self, port: PortReport, reason: str | None) -> Counter[str]:
         stale = {entry["id"] for entry in self._stale(port)}
-        kept = {id: text for id, text in self.entries(port).items() if id not in stale}
-        new = {
-            case["id"]: visible(reason or first_problem(case))
-            for case in port["cases"]
-            if case["verdict"] == "fail" and case["id"] not in kept
-        }
-        ports = self._document["ports"] | {visible(port["name"]): dict(sorted((kept | new).items()))}
+        kept = {id: written for id, written in self._written(port).items() if id not in stale}
+        done = Counter(removed=len(stale))
+        for case in port["cases"]:
+            listed = [Entry.read(kept.pop(id)) for id in _names_of(case) if id in kept]
+            if not listed and case["verdict"] != "fail":
+                continue
+            entry = listed[0] if listed else Entry(visible(reason or first_problem(case)))
+            if case["verdict"] in ("fail", "warn"):
+                # A harm that is mended leaves the entry, so that it cannot come back unseen.
+                harms = tuple(dict.fromkeys([*(entry.harms if entry.flaky else ()), *case.get("harms", ())]))
+                done.update(added=not listed, harmful=not set(harms) <= set(entry.harms))
+                entry = replace(entry, harms=harms)
+            kept[case["id"]] = entry.to_json()
+        ports = self._document["ports"] | {visible(port["name"]): dict(sorted(kept.items()))}
         self._document["ports"] = {name: entries for name, entries in sorted(ports.items()) if entries}
-        return len(new), len(stale)
+        return done
 
     def _record(self, paths: Sequence[Path], folder: Path) -> None:
         own = [path.resolve() for path in paths if not path.resolve().is_relative_to(BUNDLED.resolve())]
@@ -110,7 +151,15 @@ class Baseline:
         text = json.dumps(self._document, indent=2, ensure_ascii=False) + "\n"
         if file.exists() and b"\r\n" in file.read_bytes():  # or else every line would show in the diff
             text = text.replace("\n", "\r\n")
-        replace(file, text.encode(errors="backslashreplace"))
+        storage.replace(file, text.encode(errors="backslashreplace"))
+
+
+def _ids_of(cases: Iterable[Case]) -> set[str]:
+    return {id for case in cases for id in (case.id, *case.former_ids)}
+
+
+def _names_of(case: CaseReport) -> list[str]:
+    return [case["id"], *case.get("formerIds", ())]
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ..errors import UsageError
 from ..runner.launch import REFERENCE, Launch
 from .shards import Shard
 
-DEFAULT_CONFIG = Path("mediaconform.toml")
+CONFIG_NAME = "mediaconform.toml"
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,9 @@ class Plan:
     entrants: Sequence[Entrant]
     cases: Sequence[Path] = ()
     select: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    capabilities: Sequence[str] = ()
+    strict: bool = False
     jobs: int | None = None
     slow: bool = False
     shard: Shard | None = None
@@ -45,6 +48,10 @@ class Plan:
     config: Path | None = None
     config_cases: Sequence[Path] = ()
     rerun_words: Sequence[str] = ()  # the part of the command line that a rerun must repeat
+
+    @property
+    def names_a_port(self) -> bool:
+        return any(entrant.command for entrant in self.entrants)
 
     def rerun_command(self, entrant: Entrant, case_id: str) -> str:
         adapter = ["--adapter", entrant.command] if entrant.command else []
@@ -59,6 +66,9 @@ def make_plan(given: Mapping[str, Any], formats: Sequence[str]) -> Plan:
         entrants=_entrants(settings, config),
         cases=settings.get("cases", ()),
         select=settings.get("select", ()),
+        exclude=settings.get("exclude", ()),
+        capabilities=given.get("capability", ()),
+        strict=settings.get("strict", False),
         jobs=int(settings["jobs"]) if "jobs" in settings else None,
         slow=settings.get("slow", False),
         shard=Shard.parse(given["shard"]) if "shard" in given else None,
@@ -72,6 +82,8 @@ def make_plan(given: Mapping[str, Any], formats: Sequence[str]) -> Plan:
         config_cases=from_file.get("cases", ()),
         rerun_words=_rerun_words(given),
     )
+    if given.get("need_port") and not plan.names_a_port:
+        raise UsageError("there is no port to judge. Give --adapter, or a config file with a [[port]].")
     if plan.update_baseline and not plan.baseline:
         raise UsageError("--update-baseline has no file to write. Add --baseline known-failures.json.")
     if plan.reason is not None and not (plan.update_baseline and plan.reason.strip()):
@@ -84,12 +96,18 @@ def make_plan(given: Mapping[str, Any], formats: Sequence[str]) -> Plan:
 def _config(given: Mapping[str, Any]) -> tuple[Path | None, dict[str, Any]]:
     if "config" in given and "no_config" in given:
         raise UsageError("--config and --no-config contradict each other. Drop one.")
-    if "no_config" in given or ("config" not in given and not os.path.lexists(DEFAULT_CONFIG)):
+    file = None if "no_config" in given else given.get("config") or find_config()
+    if file is None:
         return None, {}
     from .config import read_config
 
-    file = given.get("config", DEFAULT_CONFIG)
     return file, read_config(file)
+
+
+def find_config() -> Path | None:
+    """The nearest one, in this folder or above it."""
+    candidates = (Path(*[".."] * up, CONFIG_NAME) for up in range(len(Path.cwd().parents) + 1))
+    return next(filter(os.path.lexists, candidates), None)
 
 
 def _entrants(settings: Mapping[str, Any], config: Path | None) -> list[Entrant]:
@@ -97,7 +115,9 @@ def _entrants(settings: Mapping[str, Any], config: Path | None) -> list[Entrant]
 
     def entrant(command: str | None, required: Sequence[str] = (), folder: Path | None = None) -> Entrant:
         launch = Launch.of(command, settings.get("pass_env", ()), settings.get("timeout", 10))
-        return Entrant(replace(launch, folder=folder), with_needs([*settings.get("require", ()), *required]))
+        launch = replace(launch, folder=folder, real_time=settings.get("real_time", False))
+        needed = with_needs([*settings.get("require", ()), *required])
+        return Entrant(launch, tuple(name for name in needed if name != "clock" or not launch.real_time))
 
     listed = [
         entrant(port["adapter"], port.get("require", ()), config.parent)
@@ -110,7 +130,11 @@ def _entrants(settings: Mapping[str, Any], config: Path | None) -> list[Entrant]
 
 
 def _rerun_words(given: Mapping[str, Any]) -> list[str]:
-    words = [f"--{name.replace('_', '-')}" for name in ("no_config", "slow") if given.get(name)]
+    words = [
+        f"--{name.replace('_', '-')}"
+        for name in ("no_config", "slow", "strict", "real_time")
+        if given.get(name)
+    ]
     for name in ("config", "cases", "pass_env", "timeout"):
         value = given.get(name, ())
         for each in value if isinstance(value, tuple) else [value]:

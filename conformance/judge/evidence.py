@@ -1,5 +1,6 @@
 """All that the judge is told about one call."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -13,8 +14,19 @@ class FileSeen(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Answer:
+    result: Any
+    error: dict[str, Any] | None  # with an error there is no result
+    progress: list[Any]
+
+    def to_json(self) -> dict[str, Any]:
+        outcome = {"result": self.result} if self.error is None else {"error": self.error}
+        return outcome | {"progress": self.progress}
+
+
+@dataclass(frozen=True)
 class Evidence:
-    answer: dict[str, Any] | None  # the adapter's `result` message; None if the case had it killed
+    answer: Answer | None  # None if the adapter was killed or lost first
     journal: Sequence[Exchange]
     elapsed_ms: float
     exact_time: bool
@@ -24,7 +36,12 @@ class Evidence:
     log: str = ""
     files: Mapping[str, FileSeen] = field(default_factory=dict)
     state: Mapping[str, FileSeen] = field(default_factory=dict)
+    answered_after: int | None = None  # requests, where the server went on listening
+    overdue: bool = False  # we stopped it, long after its deadline
 
-    @property
+    @functools.cached_property
     def requests(self) -> list[Exchange]:
         return [exchange for exchange in self.journal if not exchange.resend]
+
+    def came_after_answer(self, index: int) -> bool:
+        return self.answered_after is not None and index >= self.answered_after

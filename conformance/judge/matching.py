@@ -1,15 +1,15 @@
 """Strict comparison of JSON values, down to the field, with the case format's matchers."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, Final, NotRequired, TypedDict
+from typing import Any, Final, Literal, NotRequired, TypedDict
 
 from mediaconform.specs.documents import json_path
 
 ABSENT: Final = object()
-_SHOWN = 240
+
+Harm = Literal["second-charge", "leaked-key", "false-success", "lost-result", "runaway"]
 
 
 class Problem(TypedDict):
@@ -17,7 +17,8 @@ class Problem(TypedDict):
     message: str
     expected: NotRequired[str]
     actual: NotRequired[str]
-    requirement: NotRequired[str]  # when it is one that every case checks
+    requirement: NotRequired[str]  # when the check has a rule of its own, whatever the case is about
+    harm: NotRequired[Harm]
 
 
 def differences(expected: Any, actual: Any, where: str) -> Iterator[Problem]:
@@ -50,20 +51,11 @@ def mismatch(where: str, expected: Any, actual: Any, message: str = "") -> Probl
     message = message or (
         "is missing" if actual is ABSENT else "is extra" if expected is ABSENT else "differs"
     )
-    wanted, found = shown(expected), shown(actual)
-    # Long values are cut so that the first place where they part stays in view.
-    shared = os.path.commonprefix([wanted, found])  # noqa: RUF071 (characters are what we want)
-    skipped = max(0, len(shared) - _SHOWN // 2)
-    start = skipped if max(len(wanted), len(found)) > _SHOWN else 0
-    return {"where": where, "message": message, "expected": _cut(wanted, start), "actual": _cut(found, start)}
+    return {"where": where, "message": message, "expected": shown(expected), "actual": shown(actual)}
 
 
 def shown(value: Any) -> str:
     return "nothing" if value is ABSENT else json.dumps(value, ensure_ascii=False)
-
-
-def _cut(text: str, start: int) -> str:
-    return ("…" if start else "") + text[start : start + _SHOWN] + ("…" if len(text) > start + _SHOWN else "")
 
 
 def parse_json(data: str | bytes) -> Any:

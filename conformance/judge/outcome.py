@@ -3,38 +3,37 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..casefile.call import Call, Outcome
 from ..casefile.case import Face, JsonObject
+from .evidence import Answer
 from .matching import ABSENT, Problem, differences, field_differences, is_matcher, mismatch
 
 _KIND_OF_FILE_TYPE = {"file": "video"}
 
 
-def judge_answer(
-    call: JsonObject, styles: list[Any], face: Face, answer: JsonObject | None
-) -> Iterator[Problem]:
-    if answer is None or "killed" in call:
-        if (answer is None) != ("killed" in call):
-            message = (
-                "came before the adapter could be killed" if answer else "never came: the case killed it"
-            )
-            yield {"where": "the answer", "message": message}
+def judge_answer(call: Call, styles: list[Any], face: Face, answer: Answer | None) -> Iterator[Problem]:
+    expected = call.expected
+    if answer is None or expected.outcome == "killed":
+        if answer is not None:
+            yield {"where": "the answer", "message": "came before the adapter could be killed"}
+        elif expected.outcome != "killed":
+            yield {"where": "the answer", "message": "never came: the case killed it"}
         return
-    expected = expected_on_tool_face(call, styles) if face == "tool" and call["op"] == "generate" else call
-    if "result" in expected:
-        if "error" in answer:
-            yield mismatch(
-                "the call", expected["result"], answer["error"], "failed, but should have a result"
-            )
-        else:
-            yield from differences(expected["result"], answer["result"], "result")
-    elif "error" in expected:
-        if "result" in answer:
-            yield mismatch("the call", expected["error"], answer["result"], "has a result, but should fail")
-        else:
-            yield from field_differences(_error_fields(expected["error"]), answer["error"], "error")
-    if "expectProgress" in call:
-        wanted = [_progress_entry(call, entry) for entry in call["expectProgress"]]
-        yield from differences(wanted, answer.get("progress") or [], "progress")
+    outcome: Outcome | None = expected.outcome
+    value = expected.value
+    if face == "tool" and call.op == "generate":
+        outcome, value = expected_on_tool_face(call, styles)
+    if outcome == "result" and answer.error is not None:
+        yield mismatch("the call", value, answer.error, "failed, but should have a result")
+    elif outcome == "result":
+        yield from differences(value, answer.result, "result")
+    elif outcome == "error" and answer.error is None:
+        yield mismatch("the call", value, answer.result, "has a result, but should fail")
+    elif outcome == "error" and answer.error is not None:
+        yield from field_differences(_error_fields(value), answer.error, "error")
+    if expected.progress is not None:
+        wanted = [_progress_entry(call, entry) for entry in expected.progress]
+        yield from differences(wanted, answer.progress, "progress")
 
 
 def judge_events(expected: Any, events: list[JsonObject]) -> Iterator[Problem]:
@@ -50,22 +49,23 @@ def _with_any_time(expected: Any) -> Any:
     return {"atMs": {"$any": True}, **expected} if isinstance(expected, dict) else expected
 
 
-def expected_on_tool_face(call: JsonObject, styles: list[Any]) -> JsonObject:
-    if "tool" in call:
-        return {"result": {key: value for key, value in call["tool"].items() if key != "name"}}
-    if "result" in call:
-        return {"result": _tool_success(call["verb"], call["result"])}
-    if "error" not in call:
-        return {}
-    error = _error_fields(call["error"])
+def expected_on_tool_face(call: Call, styles: list[Any]) -> tuple[Outcome | None, Any]:
+    expected = call.expected
+    if expected.tool_result is not None:
+        return "result", expected.tool_result
+    if expected.outcome == "result":
+        return "result", _tool_success(call.verb, expected.value)
+    if expected.outcome != "error":
+        return expected.outcome, expected.value
+    error = _error_fields(expected.value)
     if error.get("code") in ("cancelled", "invalid_style"):
-        return {"error": error}
-    if not any(isinstance(style, dict) and call["verb"] in style.get("verbs", ()) for style in styles):
-        return {"error": {"message": {"$any": True}}}
-    return {"result": {"isError": True, "output": error.get("message", {"$matches": r"\S"})}}
+        return "error", error
+    if not any(isinstance(style, dict) and call.verb in style.get("verbs", ()) for style in styles):
+        return "error", {"message": {"$any": True}}
+    return "result", {"isError": True, "output": error.get("message", {"$matches": r"\S"})}
 
 
-def _tool_success(verb: str, result: Any) -> Any:
+def _tool_success(verb: str | None, result: Any) -> Any:
     files = result.get("files") if isinstance(result, dict) else None
     if not isinstance(files, list):
         return {"$includes": {"isError": False}}
@@ -91,13 +91,13 @@ def _error_fields(error: str | JsonObject) -> JsonObject:
     return error if isinstance(error, dict) and not is_matcher(error) else {"message": error}
 
 
-def _progress_entry(call: JsonObject, entry: str | JsonObject) -> JsonObject:
+def _progress_entry(call: Call, entry: str | JsonObject) -> JsonObject:
     if not isinstance(entry, str):
         return entry
-    result = call.get("result")
+    result = call.expected.value if call.expected.outcome == "result" else None
     job_id = result.get("jobId", ABSENT) if isinstance(result, dict) else ABSENT
     return {
-        "verb": call.get("verb", {"$any": True}),
+        "verb": call.verb or {"$any": True},
         "jobId": {"$matches": "(?s)."} if job_id is ABSENT else job_id,
         "status": entry,
     }

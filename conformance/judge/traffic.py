@@ -1,7 +1,7 @@
 """Judges the requests that a call sent against those that its case lists."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from email.parser import BytesParser
 from email.policy import HTTP
 from typing import Any
@@ -9,25 +9,40 @@ from typing import Any
 from mediaconform.fake_server import content
 from mediaconform.fake_server.script import Exchange
 
+from ..casefile.call import Expected, ExpectedRequest
 from ..casefile.case import JsonObject
 from .evidence import Evidence
 from .matching import ABSENT, Problem, differences, field_differences, mismatch, parse_json
 
 _EARLY_TIMER_SHARE = 0.1
 _EARLY_TIMER_MS = 2
+_IMPLIED_HEADERS: Mapping[str | None, JsonObject] = {
+    "body": {"Content-Type": "application/json"},
+    "form": {"Content-Type": {"$startsWith": "multipart/form-data;"}},
+    "bytes": {},
+    None: {"Content-Type": None},
+}
 
 
-def judge_traffic(call: JsonObject, evidence: Evidence) -> Iterator[Problem]:
-    requests = evidence.requests
-    shared_headers = call.get("expectHeaders", {})
-    expected = [] if call.get("styleError") else call.get("expectRequests")
-    if expected is not None:
-        yield from _listed(expected, requests, shared_headers, evidence.exact_time)
-    for index, request in enumerate(requests):
+def judge_requests(expected: Expected, evidence: Evidence) -> Iterator[Problem]:
+    """What is wrong with the requests that were sent."""
+    yield from _listed(expected, evidence)
+    for index, request in enumerate(evidence.requests):
         if not request.malformed:
-            yield from _headers(shared_headers, request, f"requests[{index}]")
-        if request.overlapped and "expectNoOverlap" in call:
+            yield from _headers(expected.headers, request, f"requests[{index}]")
+        if request.overlapped and expected.no_overlap:
             yield {"where": f"requests[{index}]", "message": "came while another was being answered"}
+
+
+def judge_request_count(expected: Expected, evidence: Evidence) -> Iterator[Problem]:
+    listed, sent = expected.requests, evidence.requests
+    if listed is not None and len(listed) != len(sent):
+        index = min(len(listed), len(sent))
+        is_missing = len(sent) < len(listed)
+        wanted_line = f"{listed[index].method} {listed[index].path}" if is_missing else ABSENT
+        sent_line = ABSENT if is_missing else f"{sent[index].method} {sent[index].target}"
+        message = f"is {'missing' if is_missing else 'extra'}: {len(sent)} were sent, not {len(listed)}"
+        yield mismatch(f"requests[{index}]", wanted_line, sent_line, message)
     for index, route in enumerate(evidence.routes):
         if "expectHits" in route.entry:
             where = f"the number of requests to routes[{index}] ({route.entry['path']})"
@@ -41,55 +56,45 @@ def judge_time(expected_ms: float, actual_ms: float, where: str, exact: bool) ->
         yield mismatch(where, {"$atLeast": expected_ms}, round(actual_ms), "is too early")
 
 
-def _listed(
-    expected: list[JsonObject], requests: Sequence[Exchange], shared_headers: JsonObject, exact_time: bool
-) -> Iterator[Problem]:
-    def compare(wanted: JsonObject, index: int) -> list[Problem]:
-        return list(_request(wanted, requests[index], f"requests[{index}]", shared_headers, exact_time))
+def _listed(expected: Expected, evidence: Evidence) -> Iterator[Problem]:
+    def compare(wanted: ExpectedRequest, index: int) -> list[Problem]:
+        request, where = evidence.requests[index], f"requests[{index}]"
+        return list(_request(wanted, request, where, expected.headers, evidence.exact_time))
 
-    pending = list(expected)
-    for index in range(min(len(expected), len(requests))):
+    pending = list(expected.requests or ())
+    for index in range(min(len(pending), len(evidence.requests))):
         chosen, problems = 0, compare(pending[0], index)
         for other, wanted in enumerate(pending if problems else ()):
-            if not wanted.get("anyOrder"):
+            if not wanted.any_order:
                 break
             if not compare(wanted, index):
                 chosen, problems = other, []
                 break
         del pending[chosen]
         yield from problems
-    if len(expected) != len(requests):
-        index = min(len(expected), len(requests))
-        wanted_line = f"{pending[0]['method']} {pending[0]['path']}" if pending else ABSENT
-        sent_line = ABSENT if pending else f"{requests[index].method} {requests[index].target}"
-        message = f"is {'missing' if pending else 'extra'}: {len(requests)} were sent, not {len(expected)}"
-        yield mismatch(f"requests[{index}]", wanted_line, sent_line, message)
 
 
 def _request(
-    wanted: JsonObject, request: Exchange, where: str, shared_headers: JsonObject, exact_time: bool
+    wanted: ExpectedRequest,
+    request: Exchange,
+    where: str,
+    shared_headers: Mapping[str, Any],
+    exact_time: bool,
 ) -> Iterator[Problem]:
-    line = {"origin": wanted.get("origin", "server"), "method": wanted["method"], "path": wanted["path"]}
+    line = {"origin": wanted.origin, "method": wanted.method, "path": wanted.path}
     sent = {"origin": request.origin, "method": request.method, "path": request.target}
     yield from field_differences(line, sent, where)
     if request.malformed:
         return
-    headers = wanted.get("headers", {})
-    if not any(name.lower() == "content-type" for name in (*headers, *shared_headers)):
-        headers = {**headers, **_implied_content_type(wanted)}
-    yield from _headers(headers, request, where)
+    yield from _headers(wanted.headers, request, where)
+    if not any(name.lower() == "content-type" for name in (*wanted.headers, *shared_headers)):
+        yield from _headers(_IMPLIED_HEADERS[wanted.body_kind], request, where)
     yield from _body(wanted, request, where)
-    if "atMs" in wanted:
-        yield from judge_time(wanted["atMs"], request.at_ms, f"{where}.atMs", exact_time)
+    if wanted.at_ms is not None:
+        yield from judge_time(wanted.at_ms, request.at_ms, f"{where}.atMs", exact_time)
 
 
-def _implied_content_type(wanted: JsonObject) -> JsonObject:
-    if "form" in wanted:
-        return {"Content-Type": {"$startsWith": "multipart/form-data;"}}
-    return {} if "bytes" in wanted else {"Content-Type": "application/json" if "body" in wanted else None}
-
-
-def _headers(expected: JsonObject, request: Exchange, where: str) -> Iterator[Problem]:
+def _headers(expected: Mapping[str, Any], request: Exchange, where: str) -> Iterator[Problem]:
     for name, wanted in expected.items():
         values = [value.strip(" \t") for value in request.header_values(name)]
         if len(values) > 1:
@@ -99,18 +104,19 @@ def _headers(expected: JsonObject, request: Exchange, where: str) -> Iterator[Pr
             yield from differences(ABSENT if wanted is None else wanted, found, f"{where}.headers.{name}")
 
 
-def _body(wanted: JsonObject, request: Exchange, where: str) -> Iterator[Problem]:
-    if "form" in wanted:
-        parts = [_expected_part(part) for part in wanted["form"]]
+def _body(wanted: ExpectedRequest, request: Exchange, where: str) -> Iterator[Problem]:
+    is_json = wanted.body_kind == "body"
+    if wanted.body_kind == "form":
+        parts = [_expected_part(part) for part in wanted.body]
         yield from differences(parts, form_parts(request), f"{where}.form")
-    elif "bytes" in wanted:
-        yield from differences(digest(content.whole(wanted["bytes"])), digest(request.body), f"{where}.bytes")
-    elif "body" in wanted and (sent := parse_json(request.body)) is not ABSENT:
-        yield from differences(wanted["body"], sent, f"{where}.body")
-    elif "body" in wanted or request.body:
+    elif wanted.body_kind == "bytes":
+        yield from differences(digest(content.whole(wanted.body)), digest(request.body), f"{where}.bytes")
+    elif is_json and (sent := parse_json(request.body)) is not ABSENT:
+        yield from differences(wanted.body, sent, f"{where}.body")
+    elif is_json or request.body:
         text = request.body.decode(errors="replace") or ABSENT
-        message = "is not strict JSON in UTF-8" if "body" in wanted and request.body else ""
-        yield mismatch(f"{where}.body", wanted.get("body", ABSENT), text, message)
+        message = "is not strict JSON in UTF-8" if is_json and request.body else ""
+        yield mismatch(f"{where}.body", wanted.body if is_json else ABSENT, text, message)
 
 
 def digest(data: bytes) -> str:

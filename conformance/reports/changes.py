@@ -16,7 +16,10 @@ def compare(before: Report, after: Report) -> list[Change]:
 
 
 def _of_port(name: str, old: PortReport | None, new: PortReport | None) -> Iterator[Change]:
-    before, after = _verdicts(old), _verdicts(new)
+    moved = {
+        former: case["id"] for case in (new["cases"] if new else ()) for former in case.get("formerIds", ())
+    }
+    before, after = {moved.get(id, id): verdict for id, verdict in _verdicts(old).items()}, _verdicts(new)
     for id in after | before:
         was, now = before.get(id), after.get(id)
         if was != now:
@@ -32,6 +35,6 @@ def _kind(before: Verdict | None, after: Verdict | None) -> ChangeKind:
         return "newly failing"
     if after is None or (after == "unsupported" and before is not None):
         return "no longer judged"
-    if after == "pass" and before in (*FAILING, "known-failure"):
+    if after == "pass" and before in (*FAILING, "warn", "known-failure"):
         return "fixed"
     return "new" if before in (None, "unsupported") else "changed"

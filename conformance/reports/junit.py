@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from .model import CaseReport, PortReport, Report, objections, run_objections, scope
+from .model import CaseReport, Cause, PortReport, Report, objections, run_objections, scope
+from .terminal import cause_title, harm_sentences, plain_cause
 from .text import first_problem, plain_failure, printable
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -30,15 +31,23 @@ def _suite(port: PortReport) -> Element:
         "version": port.get("version"),
         "capabilities": " ".join(port["capabilities"]),
         "scope": scope(port),
+        "harms": " ".join(port["harms"]),
     }
-    for key, value in facts.items():
+    causes = [("cause", f"{cause_title(cause)}: {cause['summary']}") for cause in port["causes"]]
+    for key, value in (*facts.items(), *causes):
         if value:
             SubElement(properties, "property", name=key, value=printable(value))
-    suite.extend([*(_case(case, port) for case in port["cases"]), *_gate(name, objections(port))])
+    # A case with two causes goes under the worse.
+    cause_of = {id: cause for cause in reversed(port["causes"]) for id in cause["cases"]}
+    suite.extend([_case(case, port, cause_of.get(case["id"])) for case in port["cases"]])
+    suite.extend(list(_gate(name, objections(port))))
+    told = [*map(printable, harm_sentences(port)), *(plain_cause(cause, port) for cause in port["causes"])]
+    if told:
+        SubElement(suite, "system-out").text = "\n\n".join(told)
     return suite
 
 
-def _case(case: CaseReport, port: PortReport) -> Element:
+def _case(case: CaseReport, port: PortReport, cause: Cause | None) -> Element:
     group = printable(".".join([port["name"], *case["id"].split("/")[:-1]]))
     time = _seconds(case.get("durationMs", 0))
     element = Element("testcase", classname=group, name=printable(case["id"]), time=time)
@@ -47,9 +56,13 @@ def _case(case: CaseReport, port: PortReport) -> Element:
         SubElement(element, "skipped", message=printable(f"unsupported: needs {lacking}"))
     elif case["verdict"] == "known-failure":
         SubElement(element, "skipped", message=printable(f"known failure: {case.get('reason', '')}"))
-    elif case["verdict"] != "pass":
+    elif case["verdict"] == "warn":
+        SubElement(element, "system-out").text = plain_failure(case, port["name"])
+    elif cause:
         tag = "failure" if case["verdict"] == "fail" else "error"
-        outcome = SubElement(element, tag, message=printable(first_problem(case)), type=case["verdict"])
+        outcome = SubElement(
+            element, tag, message=printable(first_problem(case, cause["requirement"])), type=case["verdict"]
+        )
         outcome.text = plain_failure(case, port["name"])
     return element
 

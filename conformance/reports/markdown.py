@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .model import (
     VERDICTS,
+    Cause,
     Change,
     PortReport,
     Report,
     by_capability,
     conforms,
-    failures,
     headline,
     objections,
     passes,
@@ -21,7 +21,8 @@ from .model import (
     scope,
     tally,
 )
-from .text import WORDS, change_counts, change_move, clipped, first_problem, plain_failure
+from .terminal import cause_title, change_counts, change_move, harm_sentences, plain_cause
+from .text import WORDS, clipped
 
 MAX_CHARACTERS = 60_000  # a comment holds 65,536
 _LISTED = 50
@@ -42,6 +43,7 @@ def _blocks(report: Report) -> Iterator[str]:
     ports = report["ports"]
     yield f"## {_mark(passes(report))} mediaconform: {headline(report)}"
     yield from run_objections(report)
+    yield from _section("Harms", [_code(text, 400) for port in ports for text in harm_sentences(port)])
     if ports:
         yield _table(["Port", *(WORDS[verdict].capitalize() for verdict in VERDICTS)], map(_totals, ports))
         yield _matrix(ports)
@@ -50,19 +52,25 @@ def _blocks(report: Report) -> Iterator[str]:
     if "changes" in report:
         yield f"### Changes\n\n{change_counts(report['changes'])}"
         yield from _list([_change(change) for change in report["changes"]])
-    failed = [(port["name"], case) for port in ports for case in failures(port)]
-    items = [f"{_code(name)} {_code(case['id'])}: {_code(first_problem(case))}" for name, case in failed]
-    yield from _section("Failures", items)
+    causes = [(port, cause) for port in ports for cause in port["causes"]]
+    yield from _section("Causes", [_cause(cause, port) for port, cause in causes])
     known = [
         f"{_code(port['name'])} {_code(case['id'])}: {_code(case.get('reason', ''))}"
         for port in ports
         for case in port["cases"]
         if case["verdict"] == "known-failure"
     ]
-    for number, (name, case) in enumerate(failed[:_EXPLAINED], 1):
-        explanation = _fenced(plain_failure(case, name))
-        yield f"<details><summary>Failure {number} in full</summary>\n\n{explanation}\n\n</details>"
+    for number, (port, cause) in enumerate(causes[:_EXPLAINED], 1):
+        explanation = _fenced(plain_cause(cause, port))
+        yield f"<details><summary>Cause {number} in full</summary>\n\n{explanation}\n\n</details>"
     yield from _section("Known failures", known)
+
+
+def _cause(cause: Cause, port: PortReport) -> str:
+    mark = "⚠️" if cause["verdict"] == "warn" else "❌"
+    example = f"{_code(cause['example'])}: {_code(cause['summary'])}"
+    rerun = f". Rerun: {_code(cause['rerun'], 1000)}" if "rerun" in cause else ""
+    return f"{mark} {_code(port['name'])} {_code(cause_title(cause))}, such as {example}{rerun}"
 
 
 def _totals(port: PortReport) -> list[str]:
@@ -78,7 +86,8 @@ def _matrix(ports: Sequence[PortReport]) -> str:
         cells = []
         for counts in tallies:
             judged = counts.total() - counts["unsupported"]
-            mark = "❌" if counts["fail"] + counts["error"] else "⚠️" if counts["known-failure"] else "✅"
+            is_excused = counts["known-failure"] + counts["warn"]
+            mark = "❌" if counts["fail"] + counts["error"] else "⚠️" if is_excused else "✅"
             cells.append(f"{mark} {counts['pass']}/{judged}" if judged else "–")
         rows.append([_code(capability), *cells])
     return _table(["Capability", *(_code(port["name"]) for port in ports)], rows)

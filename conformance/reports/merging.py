@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..errors import UsageError
+from .causes import add_causes
 from .model import REPORT_VERSION, PortReport, Report, unique_name
 
 _Part = tuple[Path, PortReport]
@@ -20,6 +21,7 @@ def merge(reports: Mapping[Path, Report]) -> Report:
     for parts in groups.values():
         port = _joined(parts)
         port["name"] = unique_name(port["name"], [earlier["name"] for earlier in ports])
+        add_causes(port)
         ports.append(port)
     merged: Report = {"reportVersion": REPORT_VERSION, "ports": ports}
     if versions := {report["harnessVersion"] for report in reports.values() if "harnessVersion" in report}:

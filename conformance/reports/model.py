@@ -6,13 +6,14 @@ from collections.abc import Collection, Sequence
 from typing import Any, Literal, NotRequired, TypedDict, get_args
 
 from mediaconform.specs.capabilities import NEEDS
+from mediaconform.specs.requirements import Level
 
-from ..judge.matching import Problem
+from ..judge.matching import Harm, Problem
 
 REPORT_VERSION = 1
 
-Verdict = Literal["pass", "fail", "known-failure", "unsupported", "error"]
-VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "error", "known-failure", "unsupported")
+Verdict = Literal["pass", "warn", "fail", "known-failure", "unsupported", "error"]
+VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "error", "warn", "known-failure", "unsupported")
 FAILING: tuple[Verdict, ...] = ("fail", "error")
 
 ChangeKind = Literal["newly failing", "no longer judged", "fixed", "changed", "new"]
@@ -43,11 +44,26 @@ class CaseReport(TypedDict):
     needs: list[str]
     requirements: list[str]
     verdict: Verdict
+    harms: NotRequired[list[Harm]]
+    formerIds: NotRequired[list[str]]
     durationMs: NotRequired[float]
     note: NotRequired[str]
     rerun: NotRequired[str]
     reason: NotRequired[str]  # from the baseline
     failure: NotRequired[Observation]
+
+
+class Cause(TypedDict):
+    """Failed cases that one fix would mend."""
+
+    requirement: str  # of the check that failed. Empty where the cases cite no rule
+    harm: NotRequired[Harm]
+    level: Level
+    verdict: Literal["fail", "warn"]
+    summary: str
+    example: str
+    cases: list[str]
+    rerun: NotRequired[str]
 
 
 class StaleEntry(TypedDict):
@@ -69,6 +85,8 @@ class PortReport(TypedDict):
     command: NotRequired[str]
     capabilities: list[str]
     durationMs: NotRequired[float]
+    harms: NotRequired[list[Harm]]
+    causes: NotRequired[list[Cause]]
     cases: list[CaseReport]
     selection: NotRequired[str]
     shards: NotRequired[Shards]
@@ -160,10 +178,10 @@ def scope(port: PortReport) -> str:
     return ", ".join(filter(None, parts))
 
 
-def capability_of(case: CaseReport) -> str:
+def capability_of(case_id: str, needs: Sequence[str]) -> str:
     """The one that a case is about: its folder's, or else the last that it needs."""
-    folder = case["id"].partition("/")[0]
-    return folder if folder in case["needs"] else (case["needs"] or ["core"])[-1]
+    folder = case_id.partition("/")[0]
+    return folder if folder in needs else (needs or ["core"])[-1]
 
 
 def by_capability(ports: Sequence[PortReport]) -> dict[str, list[Counter[Verdict]]]:
@@ -171,7 +189,7 @@ def by_capability(ports: Sequence[PortReport]) -> dict[str, list[Counter[Verdict
     table: defaultdict[str, list[Counter[Verdict]]] = defaultdict(lambda: [Counter() for _ in ports])
     for index, port in enumerate(ports):
         for case in port["cases"]:
-            table[capability_of(case)][index][case["verdict"]] += 1
+            table[capability_of(case["id"], case["needs"])][index][case["verdict"]] += 1
     return {name: table[name] for name in dict.fromkeys([*NEEDS, *table]) if name in table}
 
 

@@ -1,9 +1,8 @@
-"""A report as lines for a terminal. click drops their colour in a pipe."""
+"""One failure as lines of text, and the escaping that every format uses. click drops the colour in a pipe."""
 
 import json
 import re
 import textwrap
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,24 +10,17 @@ from click import style, unstyle
 
 from mediaconform.specs.requirements import requirements
 
+from ..judge.matching import Problem
 from .model import (
-    VERDICTS,
     CaseReport,
-    Change,
     Observation,
-    PortReport,
-    Report,
-    failures,
-    objections,
-    run_objections,
-    scope,
-    tally,
 )
 
-_COLOURS = {
+COLOURS = {
     "pass": "green",
     "fail": "red",
     "error": "magenta",
+    "warn": "yellow",
     "known-failure": "yellow",
     "unsupported": None,
 }
@@ -36,6 +28,7 @@ WORDS = {
     "pass": "passed",
     "fail": "failed",
     "error": "in error",
+    "warn": "with a warning",
     "known-failure": "known to fail",
     "unsupported": "unsupported",
 }
@@ -44,7 +37,6 @@ _UNPRINTABLE = re.compile(
 )
 # GitHub obeys "::" at the start of a line of its log, and "##[" anywhere in one, as Azure does "##vso[".
 _CI_COMMAND = re.compile(r"^(\s*):(?=:)|#(?=#(?:vso)?\[)")
-_EXPLAINED_FAILURES = 20
 _ROUTINE_HEADERS = {"host", "accept-language", "connection", "content-length", "sec-fetch-mode"}
 _SHOWN_LOG_LINES = 30
 _SHOWN_EXCHANGES = 12
@@ -60,12 +52,12 @@ def printable(text: str) -> str:
     return _CI_COMMAND.sub(lambda found: f"{found[1] or ''}\\x{ord(found[0][-1]):x}", visible(text))
 
 
-def first_problem(case: CaseReport) -> str:
+def first_problem(case: CaseReport, rule: str = "") -> str:
     """A failure in one line, led by the rule that it breaks."""
     if "failure" not in case or not case["failure"]["problems"]:
         return "no detail was recorded"
     problem = case["failure"]["problems"][0]
-    rule = problem.get("requirement") or next(iter(case["requirements"]), "")
+    rule = rule or problem.get("requirement") or next(iter(case["requirements"]), "")
     return f"{rule}{': ' if rule else ''}{problem['where']} {problem['message']}"
 
 
@@ -82,7 +74,7 @@ def plain_failure(case: CaseReport, port_name: str) -> str:
 
 def failure_lines(case: CaseReport, port_name: str) -> Iterator[str]:
     """All that a person needs to fix one failure."""
-    label = style(case["verdict"].upper(), fg=_COLOURS[case["verdict"]], bold=True)
+    label = style(case["verdict"].upper(), fg=COLOURS[case["verdict"]], bold=True)
     if "failure" not in case:  # another tool's report may have verdicts alone
         yield f"{label} " + printable(f"{case['id']} ({port_name})")
         return
@@ -91,21 +83,29 @@ def failure_lines(case: CaseReport, port_name: str) -> Iterator[str]:
     context = printable(f"({port_name}, {failure['face']} face{call})")
     yield f"{label} {style(printable(case['id']), bold=True)} {context}"
     for id in rules_of(case):
-        known = requirements().get(id)
-        yield from _wrapped(f"{id} ({known.document}): {known.text}" if known else id)
+        yield from rule_lines(id)
     if "note" in case:
         yield from _wrapped(f"Note: {case['note']}")
     yield ""
-    for problem in failure["problems"]:
-        yield "  " + style(printable(problem["where"]), bold=True) + " " + printable(problem["message"])
-        if "expected" in problem:
-            yield "    expected " + style(printable(problem["expected"]), fg="green")
-            yield "    actual   " + style(printable(problem.get("actual", "")), fg="red")
+    yield from problem_lines(failure["problems"])
     yield ""
     yield from observation_lines(failure)
     if "rerun" in case:
         yield f"  {style('Rerun', bold=True)}  {printable(case['rerun'])}"
     yield ""
+
+
+def rule_lines(id: str) -> list[str]:
+    known = requirements().get(id)
+    return _wrapped(f"{id} ({known.document}): {known.text}" if known else id)
+
+
+def problem_lines(problems: Sequence[Problem]) -> Iterator[str]:
+    for problem in problems:
+        yield "  " + style(printable(problem["where"]), bold=True) + " " + printable(problem["message"])
+        if "expected" in problem:
+            yield "    expected " + style(printable(problem["expected"]), fg="green")
+            yield "    actual   " + style(printable(problem.get("actual", "")), fg="red")
 
 
 def observation_lines(observation: Observation) -> Iterator[str]:
@@ -119,7 +119,8 @@ def observation_lines(observation: Observation) -> Iterator[str]:
     for exchange in trace[:_SHOWN_EXCHANGES]:
         yield from _exchange_lines(exchange)
     if len(trace) > _SHOWN_EXCHANGES:
-        yield "    … and more"
+        more = len(trace) - _SHOWN_EXCHANGES + sum(exchange.get("leftOutBefore", 0) for exchange in trace)
+        yield f"    … and {more} more"
     if log := observation["stderr"].rstrip():
         yield style("  Stderr", bold=True)
         yield from (f"    | {clipped(line)}" for line in log.split("\n")[-_SHOWN_LOG_LINES:])
@@ -141,58 +142,6 @@ def _exchange_lines(exchange: dict[str, Any]) -> Iterator[str]:
     yield f"{margin[2:]}< " + clipped(
         f"{exchange['reply']}{reply_headers} {exchange.get('replyBody', '')}".rstrip()
     )
-
-
-def summary_line(port: PortReport) -> str:
-    counts = tally(port)
-    parts = [
-        style(f"{counts[verdict]} {WORDS[verdict]}", fg=_COLOURS[verdict] if counts[verdict] else None)
-        for verdict in VERDICTS
-        if counts[verdict] or verdict in ("pass", "fail")
-    ]
-    name = style(printable(f"{port['name']} {port.get('version', '')}".strip()), bold=True)
-    took = f" in {port['durationMs'] / 1000:.1f} s" if "durationMs" in port else ""
-    part = f" [{printable(scope(port))}]" if scope(port) else ""
-    return f"{name} ({printable(', '.join(port['capabilities']))}): {', '.join(parts)}{took}{part}"
-
-
-def change_counts(changes: Sequence[Change]) -> str:
-    counts = Counter(change["kind"] for change in changes)
-    listed = ", ".join(f"{count} {kind}" for kind, count in counts.items())
-    return f"Since the earlier run: {listed or 'no verdict has changed'}."
-
-
-def report_lines(report: Report) -> Iterator[str]:
-    """The verdict comes last, where a terminal leaves it in view."""
-    for port in report["ports"]:
-        failed = failures(port)
-        for case in failed[:_EXPLAINED_FAILURES]:
-            yield from failure_lines(case, port["name"])
-        for case in failed[_EXPLAINED_FAILURES:]:
-            yield printable(f"{case['verdict'].upper()} {case['id']}: {first_problem(case)}")
-        if len(failed) > _EXPLAINED_FAILURES:
-            yield "Choose any of these with -k to see it in full.\n"
-            yield from _common_cause(failed)
-    if "changes" in report:
-        for change in report["changes"]:
-            yield printable(f"{change['kind']}: {change['id']} ({change['port']}, {change_move(change)})")
-        yield change_counts(report["changes"]) + "\n"
-    for port in report["ports"]:
-        yield summary_line(port)
-        yield from ("  " + style(printable(sentence), fg="red") for sentence in objections(port))
-    yield from run_objections(report)
-
-
-def _common_cause(failed: Sequence[CaseReport]) -> Iterator[str]:
-    """One error behind most failures is the thing to fix, and would otherwise have scrolled away."""
-    errors = (case.get("failure", {}).get("answer", {}).get("error") for case in failed)
-    for message, count in Counter(str(error.get("message")) for error in errors if error).most_common(1):
-        if count * 2 > len(failed):
-            yield f"In {count} of these the port answered: {clipped(message)}\n"
-
-
-def change_move(change: Change) -> str:
-    return f"{change['before'] or 'not run'} → {change['after'] or 'not run'}"
 
 
 def _wrapped(text: str) -> list[str]:

@@ -17,7 +17,7 @@ _LONG_AGO = 1_000_000_000
 @contextmanager
 def case_folders(case: Case, origins: dict[str, str]) -> Iterator[dict[str, str]]:
     """Yield the placeholders' values. Most cases need no folder, and get none."""
-    if not (case.files or case.mentions("dir") or case.mentions("state") or '"expectFiles"' in case.text):
+    if not case.setting.has_folders:
         yield {}
         return
     with tempfile.TemporaryDirectory(prefix="mediaconform-", ignore_cleanup_errors=True) as root:

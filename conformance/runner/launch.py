@@ -1,5 +1,6 @@
 """How an adapter is started: its command line, and the little of our environment that it may see."""
 
+import functools
 import os
 import re
 import shlex
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UsageError
+from .secrets import Secrets
 
 REFERENCE = (sys.executable, "-P", "-m", "mediaconform.reference.adapter")
 
@@ -28,6 +30,7 @@ class Launch:
     pass_env: tuple[str, ...] = ()
     silence_seconds: float = 10  # how long it may be silent in a call before it counts as hung
     folder: Path | None = None  # where it runs, if not where we do
+    real_time: bool = False  # ask it to use its own timers, and not our clock
 
     @classmethod
     def of(cls, command: str | None, pass_env: Sequence[str] = (), silence_seconds: float = 10) -> "Launch":
@@ -51,6 +54,7 @@ class Launch:
             if name in self.pass_env or _ALLOWED.fullmatch(name)
         }
 
-    def passed_secrets(self) -> dict[str, str]:
-        """What --pass-env let through may be a real key, and so is kept out of reports."""
-        return {name: os.environ[name] for name in self.pass_env if len(os.environ.get(name, "")) >= 8}
+    @functools.cached_property
+    def secrets(self) -> Secrets:
+        """What --pass-env lets through may be a real key, and so is kept out of all that we show."""
+        return Secrets({name: os.environ.get(name, "") for name in self.pass_env})

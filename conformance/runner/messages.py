@@ -1,4 +1,4 @@
-"""Reads an adapter's lines as protocol messages, and its hello as a port's identity."""
+"""Reads an adapter's lines as protocol messages."""
 
 import difflib
 from dataclasses import dataclass
@@ -8,14 +8,16 @@ from mediaconform.specs import schema
 from mediaconform.specs.capabilities import NEEDS
 from mediaconform.specs.documents import DocumentError
 
+from ..judge.evidence import Answer
 from ..judge.matching import parse_json
 from .process import AdapterFault, AdapterProcess
+from .watchdog import Watchdog
 
 HELLO_SECONDS = 60  # `go run` and the like compile first
 
 
 @dataclass(frozen=True)
-class Identity:
+class Hello:
     name: str
     version: str
     capabilities: tuple[str, ...]
@@ -25,38 +27,81 @@ class Identity:
         return "clock" in self.capabilities
 
 
-def read_message(line: bytes) -> dict[str, Any]:
-    message = parse_json(line)
-    shown = repr(line[:200].decode(errors="replace"))
-    if not isinstance(message, dict):
-        raise AdapterFault(f"wrote a line that is not a JSON object to stdout (logs go to stderr): {shown}")
+@dataclass(frozen=True)
+class Result:
+    id: str
+    answer: Answer
+
+
+@dataclass(frozen=True)
+class Sleep:
+    id: str
+    ms: float
+
+
+@dataclass(frozen=True)
+class Ack:
+    id: str
+
+
+@dataclass(frozen=True)
+class Event:
+    id: str
+    event: dict[str, Any]
+
+
+Message = Hello | Result | Sleep | Ack | Event
+
+
+def read_message(line: bytes, process: AdapterProcess) -> Message:
+    written = _checked(line, process)
+    match written["type"]:
+        case "hello":
+            name, version = map(process.secrets.hide, (written["name"], written.get("version", "")))
+            return Hello(name, version, tuple(dict.fromkeys(map(str, written["capabilities"]))))
+        case "sleep":
+            return Sleep(written["id"], written["ms"])
+        case "ack":
+            return Ack(written["id"])
+        case "event":
+            return Event(written["id"], written["event"])
+    answer = Answer(written.get("result"), written.get("error"), written.get("progress") or [])
+    return Result(written["id"], answer)
+
+
+def _checked(line: bytes, process: AdapterProcess) -> dict[str, Any]:
+    written = parse_json(line)
+    if not isinstance(written, dict):
+        problem = "wrote a line that is not a JSON object to stdout (logs go to stderr)"
+        raise AdapterFault(f"{problem}: {process.quoted(line)}")
     # Languages without optional fields write the unused one of these two as null.
     for key in ("error", "result"):
-        if message.get(key, True) is None and {"error", "result"} <= message.keys():
-            del message[key]
+        if written.get(key, True) is None and {"error", "result"} <= written.keys():
+            del written[key]
     try:
         # A lone surrogate in a message is the port's mistake to be judged on, and the validator rejects it.
-        checked = message if b"\\ud" not in line.lower() else parse_json(line.replace(b"\\u", b"\\/"))
+        checked = written if b"\\ud" not in line.lower() else parse_json(line.replace(b"\\u", b"\\/"))
         schema.check("protocol#fromAdapter", checked)
     except DocumentError as error:
-        raise AdapterFault(f"broke the protocol {error} It wrote: {shown}") from None
-    return message
+        # The validator quotes the start of a value, which may be the start of a secret.
+        fault = "." if process.secrets.hide_bytes(line) != line else f" {error}"
+        raise AdapterFault(f"broke the protocol{fault} It wrote: {process.quoted(line)}") from None
+    return written
 
 
-async def read_hello(process: AdapterProcess) -> Identity:
-    message = read_message(await process.receive(HELLO_SECONDS))
-    if message["type"] != "hello":
-        raise AdapterFault(f'answered hello with "{message["type"]}"')
-    declared = tuple(dict.fromkeys(message["capabilities"]))
-    if not declared:
+async def read_hello(process: AdapterProcess) -> Hello:
+    with Watchdog(process, HELLO_SECONDS, HELLO_SECONDS):
+        hello = read_message(await process.receive(), process)
+    if not isinstance(hello, Hello):
+        raise AdapterFault(f'answered hello with "{type(hello).__name__.lower()}"')
+    if not hello.capabilities:
         raise AdapterFault('declares no capability, at $.capabilities. Declare at least "core"')
-    for index, name in enumerate(declared):
+    for index, name in enumerate(hello.capabilities):
         if name not in NEEDS:
             known = ", ".join(difflib.get_close_matches(name, NEEDS, 1) or NEEDS)
-            raise AdapterFault(
-                f"declares the unknown capability {name!r}, at $.capabilities[{index}]. Use: {known}"
-            )
-        if missing := [needed for needed in NEEDS[name] if needed not in declared]:
+            problem = f"declares the unknown capability {process.secrets.hide(name)!r}"
+            raise AdapterFault(f"{problem}, at $.capabilities[{index}]. Use: {known}")
+        if missing := [needed for needed in NEEDS[name] if needed not in hello.capabilities]:
             problem = f"declares {name!r} without {' and '.join(missing)}, at $.capabilities[{index}]"
             raise AdapterFault(f"{problem}. Declare what it needs, or drop it")
-    return Identity(message["name"], message.get("version", ""), declared)
+    return hello

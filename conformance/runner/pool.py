@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Self
 
 from ..casefile.case import Case
@@ -14,11 +14,12 @@ from .process import AdapterFault
 from .worker import Worker
 
 if TYPE_CHECKING:
-    from .messages import Identity
+    from .messages import Hello
     from .trial import Trial
 
-# An adapter that has hung this often, and never once answered, would only go on to waste an hour.
-HOPELESS_HANGS = 12
+# An adapter that has hung this often would only go on to waste an hour.
+HANGS_IN_A_ROW = 12
+HANGS_IN_ALL = 36
 _WAITING_SEATS = 4
 _GRACE_SECONDS = 2
 
@@ -26,12 +27,14 @@ _GRACE_SECONDS = 2
 class Port:
     """Use it with `async with`. Entering starts adapters, and leaving ends every one of them."""
 
-    def __init__(self, launch: Launch, jobs: int | None = None) -> None:
+    def __init__(self, launch: Launch, jobs: int | None = None, *, strict: bool = False) -> None:
         self.launch = launch
         self._jobs = jobs
         self._workers = [Worker(launch) for _ in range(min(jobs or 2, _busy_seats()))]
-        self._hangs = 0
-        self._has_answered = False
+        self.strict = strict
+        self._begun: list[asyncio.Task[Trial]] = []
+        self._hangs = self._hangs_in_a_row = 0
+        self._given_up = ""  # why
 
     async def __aenter__(self) -> Self:
         try:
@@ -43,6 +46,9 @@ class Port:
         return self
 
     async def __aexit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        for trial in self._begun:
+            trial.cancel()
+        await asyncio.gather(*self._begun, return_exceptions=True)
         grace = 0 if error_type else _GRACE_SECONDS
         await asyncio.gather(*(worker.discard(grace) for worker in self._workers))
 
@@ -50,19 +56,22 @@ class Port:
     def first_worker(self) -> Worker:
         return self._workers[0]
 
-    async def greet(self) -> "Identity":
+    async def greet(self) -> "Hello":
         first = self.first_worker
         try:
             await first.ready()
         except AdapterFault as fault:
-            log = (await first.discard()).strip()
-            for name, secret in self.launch.passed_secrets().items():
-                log = log.replace(secret, f"{{${name}}}")
+            log = self.launch.secrets.hide(await first.discard()).strip()
             raise UsageError(
                 f"the adapter `{self.launch.command}` did not get through hello: it {str(fault).rstrip('.')}. "
                 'Run it by hand and type {"type":"hello","protocol":1}; specs/adapter-protocol.md has the answer.'
                 + (f"\nIts stderr:\n{log[-4000:]}" if log else "")
             ) from None
+        if self.launch.real_time and first.identity.has_clock:
+            raise UsageError(
+                f'--real-time: the adapter `{self.launch.command}` still declares "clock". When hello has '
+                '"realTime": true, it must leave that out and let the port use its own timers.'
+            )
         self.identity = first.identity
         return self.identity
 
@@ -76,50 +85,76 @@ class Port:
         has_clock = self.identity.has_clock
         for case in cases:
             if not self.supports(case):
-                on_verdict(case_report(case, None))
-        # The longest waits go first, so that they overlap the rest.
+                on_verdict(case_report(case, None, strict=self.strict))
+        # Listening and the longest waits go first, so that they overlap the rest.
         runnable = filter(self.supports, cases)
-        queue = deque(sorted(runnable, key=lambda case: -longest_wait_ms(case, has_clock=has_clock)))
+        queue = deque(
+            sorted(runnable, key=lambda case: (not case.listens, -longest_wait_ms(case, has_clock=has_clock)))
+        )
         seats = self._jobs or _busy_seats() + (0 if has_clock else _WAITING_SEATS)
         self._workers += [Worker(self.launch) for _ in range(min(seats, len(queue)) - len(self._workers))]
 
+        async def finish(case: Case, trial: "Awaitable[Trial]") -> None:
+            if on_verdict(case_report(case, await trial, strict=self.strict)):
+                queue.clear()
+
         async def work(worker: Worker) -> None:
             while queue:
-                case = queue.popleft()
-                if on_verdict(case_report(case, await self.try_case(case, worker))):
-                    queue.clear()
+                if (case := queue.popleft()).listens:
+                    tasks.create_task(finish(case, await self.begin_case(case, worker)))
+                else:
+                    await finish(case, self.try_case(case, worker))
 
-        tasks = [asyncio.create_task(work(worker)) for worker in self._workers]
         try:
-            await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+            async with asyncio.TaskGroup() as tasks:
+                for worker in self._workers:
+                    worker.identity = self.identity
+                    tasks.create_task(work(worker))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    async def begin_case(self, case: Case, worker: Worker | None = None) -> "asyncio.Task[Trial]":
+        """Return as soon as the worker is free. The task ends once the server has stopped listening."""
+        is_free = asyncio.Event()
+        trial = asyncio.create_task(self.try_case(case, worker, on_worker_free=is_free.set))
+        trial.add_done_callback(lambda _: is_free.set())
+        self._begun.append(trial)
+        await is_free.wait()
+        return trial
 
     async def try_case(
-        self, case: Case, worker: Worker | None = None, *, observe_all: bool = False
+        self,
+        case: Case,
+        worker: Worker | None = None,
+        *,
+        observe_all: bool = False,
+        on_worker_free: Callable[[], None] = lambda: None,
     ) -> "Trial":
         """Run one supported case. Without a worker, make only one such call at a time."""
         from .trial import Trial, try_case  # late, so that adapters start while aiohttp is imported
 
-        if self._hangs >= HOPELESS_HANGS and not self._has_answered:
-            message = (
-                f"hung on each of its first {HOPELESS_HANGS} cases, so this one was not run. Does it flush?"
-            )
+        if self._given_up:
+            message = f"{self._given_up}, so this case was not run"
             skipped: Observation = {"face": "function", "call": 0, "problems": [], "trace": [], "stderr": ""}
-            skipped["problems"].append({"where": "the adapter", "message": message, "requirement": "PROTO-2"})
+            skipped["problems"].append({"where": "the adapter", "message": message, "requirement": "PROTO-4"})
             return Trial("error", [skipped])
-        has_clock = self.identity.has_clock
-        trial = await try_case(
-            case, worker or self.first_worker, has_clock=has_clock, observe_all=observe_all
-        )
-        self._hangs += trial.hung
-        self._has_answered |= trial.verdict != "error"
+        worker = worker or self.first_worker
+        trial = await try_case(case, worker, observe_all=observe_all, on_worker_free=on_worker_free)
+        self._count_hangs(trial.timed_out, worker)
         return trial
 
+    def _count_hangs(self, has_hung: bool, worker: Worker) -> None:
+        self._hangs += has_hung
+        self._hangs_in_a_row = self._hangs_in_a_row + 1 if has_hung else 0
+        if has_hung and not worker.has_greeted:
+            self._given_up = "did not answer hello when it was started again"
+        elif self._hangs_in_a_row >= HANGS_IN_A_ROW:
+            self._given_up = f"hung on {HANGS_IN_A_ROW} cases in a row (does it flush each line?)"
+        elif self._hangs >= HANGS_IN_ALL:
+            self._given_up = f"hung on {HANGS_IN_ALL} cases"
 
-def case_report(case: Case, trial: "Trial | None") -> CaseReport:
+
+def case_report(case: Case, trial: "Trial | None", *, strict: bool) -> CaseReport:
     """With no trial, the case is unsupported."""
     report: CaseReport = {
         "id": case.id,
@@ -127,12 +162,18 @@ def case_report(case: Case, trial: "Trial | None") -> CaseReport:
         "requirements": list(case.requirements),
         "verdict": trial.verdict if trial else "unsupported",
     }
+    if case.former_ids:
+        report["formerIds"] = list(case.former_ids)
     if trial:
         report["durationMs"] = trial.duration_ms
     if trial and trial.verdict != "pass":
-        report["failure"] = trial.observations[-1]
+        report["failure"] = trial.failure
         if note := " ".join(filter(None, (case.note, case.source))):
             report["note"] = note
+        if trial.harms:
+            report["harms"] = trial.harms
+        elif trial.verdict == "fail" and case.level == "should" and not strict:
+            report["verdict"] = "warn"
     return report
 
 

@@ -8,27 +8,27 @@ import signal
 import subprocess
 import tempfile
 from collections import deque
+from collections.abc import Callable
 from typing import Any, Self, cast
 
 from .launch import Launch
+from .secrets import Secrets
 
 MAX_LINE_BYTES = 256 * 2**20
 _KEPT_LOG_BYTES = 16 * 2**20
-_TICK_SECONDS = 0.1
+_LINE_OVERHEAD = 64  # so that a flood of empty lines counts too
 
 
 class AdapterFault(Exception):
     """The adapter crashed, hung or broke the protocol."""
 
 
-class Hung(AdapterFault):
-    pass
-
-
 class AdapterProcess(asyncio.SubprocessProtocol):
     _transport: asyncio.SubprocessTransport
 
-    def __init__(self) -> None:
+    def __init__(self, secrets: Secrets) -> None:
+        self.secrets = secrets
+        self.late_readers: list[Callable[[bytes], None]] = []  # of calls that have answered
         # A file, not a pipe: all that was logged before an answer is then there when the answer is.
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._log_read = 0
@@ -36,13 +36,13 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         self._inbox: deque[bytes | Exception] = deque()
         self._waiter: asyncio.Future[None] | None = None
         self._exited = asyncio.Event()
-        self._quiet_ticks = 0
+        self._unread_bytes = 0
         self._group_ended = False
         self.last_case: str | None = None
 
     @classmethod
     async def start(cls, launch: Launch) -> Self:
-        self = cls()
+        self = cls(launch.secrets)
         try:
             await asyncio.get_running_loop().subprocess_exec(
                 lambda: self,
@@ -64,24 +64,15 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         if not stdin.is_closing():
             stdin.write(json.dumps(message).encode() + b"\n")
 
-    async def receive(self, silence_seconds: float) -> bytes:
-        """The next line. Silence is counted in ticks, so time in which we were not running does not count."""
-        loop = asyncio.get_running_loop()
-        self._quiet_ticks = 0
+    async def receive(self) -> bytes:
+        """The next line. It waits for ever, so have a Watchdog running."""
         while not self._inbox:
-            if self._quiet_ticks * _TICK_SECONDS >= silence_seconds:
-                unfinished = f", after a line with no newline: {bytes(self._partial[:200])!r}"
-                raise Hung(f"was silent for {silence_seconds:g} s" + (unfinished if self._partial else ""))
-            self._quiet_ticks += 1
-            self._waiter = loop.create_future()
-            tick = loop.call_later(_TICK_SECONDS, self._wake)
-            try:
-                await self._waiter
-            finally:
-                tick.cancel()
+            self._waiter = asyncio.get_running_loop().create_future()
+            await self._waiter
         item = self._inbox.popleft()
         if isinstance(item, Exception):
             raise item
+        self._unread_bytes -= len(item) + _LINE_OVERHEAD
         return item
 
     def waiting_lines(self) -> list[bytes]:
@@ -91,8 +82,17 @@ class AdapterProcess(asyncio.SubprocessProtocol):
     def alive(self) -> bool:
         return not self._exited.is_set()
 
-    def saw_activity(self) -> None:
-        self._quiet_ticks = 0
+    @property
+    def unfinished_line(self) -> bytes:
+        return bytes(self._partial)
+
+    @property
+    def unread_log_bytes(self) -> int:
+        return os.fstat(self._log.fileno()).st_size - self._log_read
+
+    def quoted(self, line: bytes) -> str:
+        """The start of a line of its output, fit for a message."""
+        return repr(self.secrets.hide(line[: 2**20].decode(errors="replace"))[:200])
 
     def interrupt(self, error: Exception) -> None:
         """Make `receive` raise this, after the lines that have already come."""
@@ -103,11 +103,10 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         """What it wrote to stderr since the last time."""
         end = os.fstat(self._log.fileno()).st_size
         start, self._log_read = max(self._log_read, end - _KEPT_LOG_BYTES), end
-        return os.pread(self._log.fileno(), end - start, start).decode(errors="replace")
-
-    async def kill(self) -> None:
-        self._end_group()
-        await self._exited.wait()
+        logged = os.pread(self._log.fileno(), end - start, start)
+        if end > _KEPT_LOG_BYTES:  # or a long run could fill the disk
+            self._log_read = self._log.truncate(0)
+        return logged.decode(errors="replace")
 
     async def close(self, grace_seconds: float = 0) -> None:
         """End its input, give it that long to leave, and kill whatever is left of it."""
@@ -140,11 +139,18 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         if b"\n" in data:
             *lines, rest = bytes(self._partial).split(b"\n")
             self._inbox.extend(lines)
+            self._unread_bytes += sum(map(len, lines)) + len(lines) * _LINE_OVERHEAD
             self._partial = bytearray(rest)
             self._wake()
-        elif len(self._partial) > MAX_LINE_BYTES:
+            for read in self.late_readers:
+                for line in lines:
+                    read(line)
+        if self._unread_bytes + len(self._partial) > MAX_LINE_BYTES:
             self._partial.clear()
-            self.interrupt(AdapterFault(f"wrote a line of over {MAX_LINE_BYTES >> 20} MiB"))
+            self.interrupt(
+                AdapterFault(f"wrote a line of over {MAX_LINE_BYTES >> 20} MiB, or as much at once")
+            )
+            self._end_group()
 
     def process_exited(self) -> None:
         self._end_group()  # its children may hold the pipe open

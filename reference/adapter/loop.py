@@ -28,7 +28,6 @@ class Adapter(Generic[Engine]):
         make_engine: Callable[[JsonObject, Host], Engine],
         perform: Callable[[JsonObject, Host, Callable[[], Engine]], Awaitable[object]],
     ) -> None:
-        real_time = "--real-time" in sys.argv
         self._name = name
         self._make_engine = make_engine
         self._perform = perform
@@ -38,11 +37,7 @@ class Adapter(Generic[Engine]):
         self._env: dict[str, str] = {}
         self._kept: tuple[str, Engine] | None = None
         self._clock = HarnessClock(self._send_for_call)
-        clock = RealClock() if real_time else self._clock
-        self._host = Host(clock=clock, env=self._env, on_progress=self._on_progress, on_event=self._on_event)
-        self._capabilities = [
-            each for each in capabilities if not (real_time and "clock" in with_needs([each]))
-        ]
+        self._capabilities = capabilities
 
     async def serve(self) -> None:
         reader = asyncio.StreamReader(_MAX_LINE)
@@ -54,8 +49,7 @@ class Adapter(Generic[Engine]):
 
     async def _receive(self, message: JsonObject) -> None:
         if message["type"] == "hello":
-            identity = {"name": self._name, "version": VERSION, "capabilities": self._capabilities}
-            _send({"type": "hello", "protocol": PROTOCOL_VERSION, **identity})
+            self._greet(real_time=message.get("realTime", "--real-time" in sys.argv))
         elif message["type"] == "run":
             self._run, self._progress = message, []
             self._clock.rewind()
@@ -67,6 +61,13 @@ class Adapter(Generic[Engine]):
                 await self._clock.move_to(message["nowMs"])
             elif message["type"] == "cancel":
                 self._task.cancel()
+
+    def _greet(self, *, real_time: bool) -> None:
+        clock = RealClock() if real_time else self._clock
+        self._host = Host(clock=clock, env=self._env, on_progress=self._on_progress, on_event=self._on_event)
+        declared = [each for each in self._capabilities if not (real_time and "clock" in with_needs([each]))]
+        identity = {"name": self._name, "version": VERSION, "capabilities": declared}
+        _send({"type": "hello", "protocol": PROTOCOL_VERSION, **identity})
 
     async def _answer(self) -> None:
         answer: JsonObject
@@ -82,9 +83,8 @@ class Adapter(Generic[Engine]):
         self._send_for_call({"type": "result", **answer, "progress": self._progress})
 
     def _engine(self) -> Engine:
-        key = json.dumps(
-            [self._run["styles"], self._run.get("routes")]
-        )  # as text, since Python takes true for 1
+        # As text, since Python takes true for 1.
+        key = json.dumps([self._run["styles"], self._run.get("routes")])
         if self._kept is None or self._kept[0] != key:
             self._kept = key, self._make_engine(self._run, self._host)
         return self._kept[1]

@@ -49,7 +49,7 @@ def test_the_committed_export_is_current():
 def test_the_export_of_every_capability_gives_the_same_verdicts(tmp_path):
     cli("export", *(f"--capability={name}" for name in NEEDS), cwd=tmp_path)
 
-    assert verdicts(tmp_path, "--cases", "cases.json") == verdicts(tmp_path)
+    assert verdicts(tmp_path, "--cases", "cases.json") == verdicts(tmp_path, "--exclude", "*/sweep")
 
 
 def test_a_wrong_port_fails_the_same_cases_of_the_export(tmp_path):

@@ -22,7 +22,7 @@ class Team:
         (self.folder / file).write_text(json.dumps(habits))
 
     def cases(self, *names, file="t.cases.json", **special):
-        call = {"verb": "image", "faces": ["function"], "expectRequests": [], "result": {"status": "ok"}}
+        call = {"op": "tools", "expectRequests": [], "result": {"status": "ok"}}
         cases = [
             {"name": name, "requirements": ["ID-3"], "args": {"prompt": name}, **call, **extra}
             for name, extra in ({name: {} for name in names} | special).items()

@@ -5,7 +5,8 @@ import json
 import pytest
 from harness_kit import CASE, REAL_TIME_REFERENCE, ROOT, STYLE, case_json, cli, run_gate, write_cases
 
-from mediaconform.conformance.casefile.loading import load_cases, select
+from mediaconform.conformance.casefile.loading import load_cases
+from mediaconform.conformance.casefile.selecting import select
 from mediaconform.specs.documents import DocumentError
 
 UPSTREAM = ROOT.parent / "shared/upstream/cases.json"

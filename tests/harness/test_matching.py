@@ -1,6 +1,9 @@
 import pytest
 
+from mediaconform.conformance.judge.evidence import Evidence
 from mediaconform.conformance.judge.matching import ABSENT, differences, matches, parse_json
+from mediaconform.conformance.runner.observing import Observer
+from mediaconform.conformance.runner.secrets import Secrets
 
 
 @pytest.mark.parametrize(
@@ -37,8 +40,11 @@ def test_a_request_body_must_be_strict_json(text):
 
 
 def test_long_values_are_cut_around_their_first_difference():
-    [problem] = differences("x" * 5000 + "right", "x" * 5000 + "wrong", "result")
+    found = list(differences("x" * 5000 + "right", "x" * 5000 + "wrong", "result"))
 
+    shown = Observer(Secrets({}), {}).observe("function", 0, {}, Evidence(None, [], 0, True, {}), found)
+
+    [problem] = shown["problems"]
     assert problem["expected"].endswith('xxright"')
     assert problem["actual"].endswith('xxwrong"')
     assert len(problem["actual"]) < 300

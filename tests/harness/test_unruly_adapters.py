@@ -17,7 +17,8 @@ UNRULY = python_command(UNRULY_FILE)
 
 
 def told(name, prompt, **args):
-    case = case_json(name=name, faces=["function"], expectRequests=None, result=None)
+    """It lists the tools, since a generation that succeeds with no job would be a harm."""
+    case = case_json(name=name, op="tools", faces=["function"], expectRequests=None, result=None)
     return case | {"args": {"prompt": prompt, **args}, "result": {}}
 
 
@@ -130,7 +131,7 @@ def test_the_standing_checks_hold_although_the_case_lists_no_request(tmp_path):
 
     assert cases["my/once"]["verdict"] == "pass"
     assert cases["my/twice"]["failure"]["problems"][0]["requirement"] == "REQ-7"
-    assert cases["my/leak"]["failure"]["problems"][0]["requirement"] == "REDIR-6"
+    assert cases["my/leak"]["harms"] == cases["my/log"]["harms"] == ["leaked-key"]
     assert cases["my/log"]["failure"]["problems"][0]["where"] == "the adapter's log"
 
 
@@ -157,9 +158,13 @@ def test_a_bad_adapter_command_is_a_usage_error(tmp_path, adapter, complaint):
     assert "Traceback" not in done.stderr
 
 
-def test_an_error_behind_most_failures_is_repeated_beside_the_summary(tmp_path):
-    file = write_cases(tmp_path, *(told(f"c{number}", "not written yet") for number in range(25)))
+def test_one_error_behind_the_failures_of_many_rules_is_one_cause(tmp_path):
+    file = write_cases(
+        tmp_path, *(told(f"c{n}", "not written yet") | {"requirements": [f"ARG-{n}"]} for n in range(1, 9))
+    )
 
     done, _ = run_gate(tmp_path, "--adapter", UNRULY, "--cases", file)
 
-    assert "In 25 of these the port answered: write generate()" in done.stdout.splitlines()[-3]
+    assert done.stdout.count("FAIL ") == 1
+    assert "8 cases" in done.stdout
+    assert "write generate()" in done.stdout

@@ -97,7 +97,7 @@ async def test_a_wrong_expectation_fails(reference, where, wrong):
     trial = await reference.try_case(loaded_case(**wrong))
 
     assert trial.verdict == "fail"
-    places = [problem["where"] for problem in trial.observations[-1]["problems"]]
+    places = [problem["where"] for problem in trial.failure["problems"]]
     assert any(place.startswith(where) for place in places), places
 
 
@@ -106,7 +106,7 @@ async def test_an_integer_that_differs_in_its_last_digit_fails(reference):
 
     trial = await reference.try_case(loaded_case(args={"seed": 2**53 + 1}, expectRequests=[sent, POLL]))
 
-    assert [problem["where"] for problem in trial.observations[-1]["problems"]] == ["requests[0].body.seed"]
+    assert [problem["where"] for problem in trial.failure["problems"]] == ["requests[0].body.seed"]
 
 
 async def test_in_real_time_only_lower_bounds_are_judged():

@@ -40,7 +40,8 @@ def test_a_failure_can_be_fixed_from_the_screen_alone(tmp_path):
 
     done, _ = run_gate(tmp_path, "--adapter", adapter, "-k", "core/job-ids/percent_encoded")
 
-    assert "FAIL core/job-ids/percent_encoded" in done.stdout
+    assert done.stdout.startswith("FAIL ID-3 (must), 1 case")
+    assert "Example  core/job-ids/percent_encoded" in done.stdout
     assert "ID-3 (core.md): In a URL the id is percent-encoded" in done.stdout
     assert "requests[1].path differs" in done.stdout
     assert "%20" in done.stdout.partition("expected ")[2].splitlines()[0]

@@ -77,8 +77,8 @@ def test_a_failure_reads_as_it_does_in_the_terminal(tmp_path):
     run_cases(tmp_path, [FAILING])
 
     text = ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text
-    terminal = cli("run", "--cases", "my.cases.json", cwd=tmp_path).stdout
-    assert text == terminal[: terminal.index("\n\nreference ")]
+    terminal = cli("run", "--cases", "my.cases.json", "--verbose", cwd=tmp_path).stdout
+    assert text == terminal[terminal.index("FAIL my/") : terminal.index("\n\nreference ")]
 
 
 @pytest.mark.parametrize("workers", ["0", "2"])

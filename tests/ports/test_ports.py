@@ -33,7 +33,7 @@ def adapters(tmp_path_factory):
 
 
 def test_one_run_shows_each_port_passing_all_that_it_declares(adapters, tmp_path):
-    command = [sys.executable, "-m", "mediaconform.cli", "run", "--json", "report.json"]
+    command = [sys.executable, "-m", "mediaconform.cli", "run", "--strict", "--json", "report.json"]
     command += [f"--adapter={shlex.join(adapter)}" for adapter in adapters]
 
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)

@@ -1,5 +1,9 @@
 """Reports made by hand, for the tests of the formats."""
 
+import shlex
+
+from mediaconform.conformance.reports.causes import add_causes
+
 AWKWARD = (
     "::error::x </script><img src=x onerror=alert(1)> <!-- | a\\|b ``` ` ]]> &amp; **b** [l](x) @team {{7*7}}"
     "\n::error::y\r##[error]z ##vso[task.x] \x1b[2J\x00\ud800\uffff\u202e"
@@ -29,12 +33,14 @@ def case(id, verdict="pass", requirement="ID-3", text="wrong"):
     needs = list(dict.fromkeys(["core", id.partition("/")[0]]))
     made = {"id": id, "needs": needs, "requirements": [requirement], "verdict": verdict}
     if verdict in ("fail", "error", "known-failure"):
-        made |= {"failure": failure(text), "rerun": f"mediaconform run -k {id}"}
+        made |= {"failure": failure(text), "rerun": shlex.join(["mediaconform", "run", "-k", id])}
     return made | ({"reason": text} if verdict == "known-failure" else {})
 
 
 def port(name, *cases, **more):
-    return {"name": name, "version": "1", "capabilities": ["core"], "cases": list(cases), **more}
+    made = {"name": name, "version": "1", "capabilities": ["core"], "cases": list(cases), **more}
+    add_causes(made)
+    return made
 
 
 def report(*ports, **more):

@@ -7,7 +7,7 @@ from gate.kit import UPDATE, Team
 from markdown_it import MarkdownIt
 from reports.samples import AWKWARD, awkward, case, large, port, report, two_ports
 
-from mediaconform.conformance.reports import junit, markdown, page, stored, text
+from mediaconform.conformance.reports import junit, markdown, page, stored, terminal, text
 from mediaconform.conformance.reports.model import passes
 
 PARSER = MarkdownIt("commonmark").enable("table")
@@ -33,7 +33,7 @@ def test_markdown_has_the_matrix_the_failures_and_the_reasons():
 
     assert written.startswith("## ❌ mediaconform: 1 of 2 ports fails the gate")
     assert "| `core` | ✅ 3/3 | ❌ 0/3 |\n| `clock` | ✅ 1/1 | – |" in written
-    assert "- `bad` `core/ids/a`: `ID-3: requests[1].path wrong`" in written
+    assert "- ❌ `bad` `ID-3 (must), 1 case`, such as `core/ids/a`: `requests[1].path wrong`" in written
     assert "- `bad` `core/ids/b`: `ticket 12`" in written
 
 
@@ -68,6 +68,7 @@ def test_awkward_text_stays_text_in_xml():
         "testcase",
         "failure",
         "skipped",
+        "system-out",
     }
     assert "]]> &amp;" in root[0].get("name")
     assert r"\x1b[2J\x00\ud800\uffff" in root.find(".//failure").text
@@ -86,7 +87,8 @@ def test_awkward_text_stays_in_code_in_markdown():
 
 
 @pytest.mark.parametrize(
-    "render", [junit.render, markdown.render, lambda made: "\n".join(text.report_lines(made))]
+    "render",
+    [junit.render, markdown.render, lambda made: "\n".join(terminal.report_lines(made, verbose=True))],
 )
 def test_no_line_is_a_command_to_a_ci_or_a_terminal(render):
     written = click.unstyle(render(awkward()))
@@ -102,9 +104,12 @@ def test_wrapping_cannot_bring_a_command_to_the_start_of_a_line():
 
 
 def test_markdown_fits_a_comment_however_much_fails():
-    long = report(port("p", *(case(f"core/{n}" + "x" * 500, "fail", text="y" * 9000) for n in range(60))))
+    long = report(
+        port("p", *(case(f"core/{n}" + "x" * 500, "fail", f"A-{n}", "y" * 9000) for n in range(60)))
+    )
+    long["ports"] *= 30
 
-    assert "### Failures (1500)" in markdown.render(large(15_000))
+    assert "`REQ-1 (must), 1500 cases`" in markdown.render(large(15_000))
     assert len(markdown.render(long)) < 65_536
 
 

@@ -4,24 +4,24 @@ import { parse, stringify } from "./engine/json.js";
 import { HarnessClock } from "./harness-clock.js";
 import { perform } from "./harness-ops.js";
 
-const HELLO = {
-  type: "hello",
-  protocol: 1,
-  name: "js",
-  version: "0.1.0",
-  capabilities: ["core", "clock", "bytes", "safety", "download", "recovery", "wire", "assets", "governed", "run-files"],
-};
+const CAPABILITIES = ["core", "clock", "bytes", "safety", "download", "recovery", "wire", "assets", "governed", "run-files"];
 
 const send = (message) => process.stdout.write(`${stringify(message)}\n`);
 const blockForever = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
 
-let running;
+let capabilities;
+function greet({ realTime }) {
+  capabilities = CAPABILITIES.filter((name) => !(realTime && ["clock", "recovery"].includes(name)));
+  send({ type: "hello", protocol: 1, name: "js", version: "0.1.0", capabilities });
+}
+
+const calls = new Map(); // Kept after the answer, so that work which a call left on its clock still shows.
 async function answer(run) {
   const { id } = run;
   const { cancelAfterProgress, cancelAt, pauseAt, approval, ...given } = run.options;
   const options = { ...given, approver: () => approval };
   const canceller = new AbortController();
-  const clock = new HarnessClock((message) => send({ ...message, id }));
+  const clock = capabilities.includes("clock") ? new HarnessClock((message) => send({ ...message, id })) : undefined;
   const progress = [];
   const onProgress = (update) => {
     if (progress.push(update) === cancelAfterProgress) canceller.abort();
@@ -31,14 +31,13 @@ async function answer(run) {
     if (event.name === cancelAt) canceller.abort();
     if (event.name === pauseAt) blockForever();
   };
-  running = { id, clock, canceller };
+  calls.set(id, { clock, canceller });
   try {
     const result = await perform(run, { ...options, env: run.env, signal: canceller.signal, clock, onProgress, onEvent });
     send({ type: "result", id, result, progress });
   } catch (error) {
     send({ type: "result", id, error: describeError(error), progress });
   }
-  running = undefined;
 }
 
 // node:readline would also end a line at "\r", which PROTO-1 does not.
@@ -56,10 +55,9 @@ async function* lines(stream) {
 
 for await (const line of lines(process.stdin)) {
   const message = parse(line);
-  if (message.type === "hello") send(HELLO);
+  if (message.type === "hello") greet(message);
   else if (message.type === "run") answer(message); // Not awaited: `time` and `cancel` arrive while it runs.
-  else if (message.id !== running?.id) continue;
-  else if (message.type === "time") running.clock.advance(message.nowMs);
-  else if (message.type === "cancel") running.canceller.abort();
+  else if (message.type === "time") calls.get(message.id)?.clock.advance(message.nowMs);
+  else if (message.type === "cancel") calls.get(message.id)?.canceller.abort();
 }
-running?.canceller.abort();
+for (const call of calls.values()) call.canceller.abort();

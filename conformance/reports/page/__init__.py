@@ -16,7 +16,8 @@ from mediaconform.specs.requirements import requirements
 
 from .. import model
 from ..model import CaseReport, Observation, Report
-from ..text import WORDS, change_counts, rules_of, visible
+from ..terminal import change_counts
+from ..text import WORDS, rules_of, visible
 
 _FOLDER = Path(__file__).parent
 _SCRIPTS = ("elements.js", "matrix.js", "detail.js", "main.js")
@@ -24,7 +25,7 @@ _SCRIPTS = ("elements.js", "matrix.js", "detail.js", "main.js")
 
 def render(report: Report) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    environment.filters |= {"visible": visible, "capability": model.capability_of}
+    environment.filters |= {"visible": visible, "capability": _capability}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     script, css = "\n".join(map(_asset, _SCRIPTS)), _asset("page.css")
     return environment.from_string(_asset("page.jinja")).render(
@@ -38,6 +39,10 @@ def render(report: Report) -> str:
         script_hash=_hash(script),
         css_hash=_hash(css),
     )
+
+
+def _capability(case: CaseReport) -> str:
+    return model.capability_of(case["id"], case["needs"])
 
 
 def _asset(name: str) -> str:
@@ -58,7 +63,7 @@ def _data(report: Report) -> Any:
             if case["id"] not in cases:
                 cases[case["id"]] = {
                     "id": case["id"],
-                    "capability": model.capability_of(case),
+                    "capability": _capability(case),
                     "needs": case["needs"],
                     "requirements": case["requirements"],
                     "results": [None] * len(ports),

@@ -7,7 +7,7 @@ const casesById = new Map(data.cases.map((item) => [item.id, item]));
 // It is kept in the address, so that a link can point at one failure.
 const state = { view: "matrix", q: "", verdict: "", capability: "", port: "", case: "", of: "" };
 
-const MARKS = { pass: "✓", fail: "✕", error: "!", "known-failure": "~", unsupported: "–" };
+const MARKS = { pass: "✓", warn: "?", fail: "✕", error: "!", "known-failure": "~", unsupported: "–" };
 const UNSEEN = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]/gu;
 
 const byId = (id) => document.getElementById(id);

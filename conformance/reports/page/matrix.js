@@ -80,7 +80,7 @@ function tallyCell(cases, port) {
     counts[verdict] = (counts[verdict] ?? 0) + 1;
   }
   const judged = cases.length - (counts.unsupported ?? 0) - (counts["not run"] ?? 0);
-  const worst = ["fail", "error", "known-failure", "pass"].find((verdict) => counts[verdict]) ?? "unsupported";
+  const worst = ["fail", "error", "warn", "known-failure", "pass"].find((verdict) => counts[verdict]) ?? "unsupported";
   const title = Object.entries(counts).map(([verdict, count]) => `${count} ${verdict}`).join(", ");
   return el("td", el(`span.cell.${worst}`, { title }, judged ? `${MARKS[worst]} ${counts.pass ?? 0}/${judged}` : "–"));
 }

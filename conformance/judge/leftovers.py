@@ -46,11 +46,10 @@ def _file(facts: JsonObject, file: FileSeen, name: str) -> Iterator[Problem]:
     yield from field_differences({key: facts[key] for key in seen if key in facts}, seen, where)
 
 
-def judge_absence(texts: Collection[str], evidence: Evidence) -> Iterator[Problem]:
-    if not texts:
-        return
+def output_of(evidence: Evidence) -> dict[str, bytes]:
+    """All that the call said or wrote, by place."""
     places = {
-        "the answer": json.dumps(evidence.answer).encode(),
+        "the answer": json.dumps(evidence.answer and evidence.answer.to_json()).encode(),
         "an event": json.dumps(evidence.events).encode(),
         "the adapter's log": evidence.log.encode(),
     }
@@ -60,6 +59,11 @@ def judge_absence(texts: Collection[str], evidence: Evidence) -> Iterator[Proble
             for name, file in files.items()
             if not file.untouched
         }
+    return places
+
+
+def judge_absence(texts: Collection[str], evidence: Evidence) -> Iterator[Problem]:
+    places = output_of(evidence) if texts else {}
     for text in texts:
         forms = {text.encode(errors="replace"), json.dumps(text)[1:-1].encode()}
         for place, data in places.items():

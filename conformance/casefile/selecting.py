@@ -1,0 +1,34 @@
+"""Chooses cases by the patterns of -k and --exclude."""
+
+import difflib
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from ..errors import UsageError
+from .case import Case
+
+
+def select(cases: Sequence[Case], patterns: Sequence[str], excluded: Sequence[str] = ()) -> list[Case]:
+    """A pattern that matches nothing is a mistake."""
+    chosen = {id for pattern in patterns for id in _matched(cases, pattern, "-k")}
+    left_out = {id for pattern in excluded for id in _matched(cases, pattern, "--exclude")}
+    return [case for case in cases if (case.id in chosen or not patterns) and case.id not in left_out]
+
+
+def _matched(cases: Sequence[Case], pattern: str, option: str) -> set[str]:
+    """A pattern is read from the start of an id. Only if none starts so may it match further in."""
+    for globs in ((pattern, f"{pattern}/*"), (f"*/{pattern}", f"*/{pattern}/*")):
+        if matched := {case.id for case in cases if _matches(case, pattern, globs)}:
+            return matched
+    close = difflib.get_close_matches(pattern, [case.id for case in cases], 1, 0.4)
+    example = close[0] if close else cases[0].id
+    raise UsageError(
+        f"{option} {pattern!r} matches no case. Give a glob over case ids, such as {example!r} or "
+        f"'{example.rpartition('/')[0]}/*', or a requirement's id."
+    )
+
+
+def _matches(case: Case, pattern: str, globs: Sequence[str]) -> bool:
+    ids = (case.id, *case.former_ids)
+    by_id = pattern in ids or any(fnmatchcase(id, glob) for id in ids for glob in globs)
+    return by_id or any(fnmatchcase(requirement, pattern) for requirement in case.requirements)

@@ -1,0 +1,70 @@
+"""What a case needs around it: listeners, folders and time."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+ORIGINS = ("server", "cdn", "stranger")
+WAIT_KEYS = ("intervalMs", "stallMs", "everyMs")
+DATA_KEYS = ("defaults", "args", "body", "rawBody", "bytes", "input")  # may use our names for other things
+
+_PLACEHOLDER = re.compile(r"\{(server|cdn|stranger|dir|state)\}")
+
+
+@dataclass(frozen=True)
+class Setting:
+    origins: tuple[str, ...]
+    has_folders: bool
+    deadlines_ms: tuple[int, ...]
+    waits_ms: tuple[int, ...]
+    hangs: bool
+    takes_default_interval: bool
+
+    @classmethod
+    def of(cls, styles: list[Any], calls: list[dict[str, Any]], files: dict[str, Any]) -> Self:
+        places = {name for text in _texts([styles, calls, files]) for name in _PLACEHOLDER.findall(text)}
+        fields = list(_fields([styles, calls]))
+        named = {"server", *places, *(value for key, value in fields if key == "origin" and value in ORIGINS)}
+        return cls(
+            origins=tuple(name for name in ORIGINS if name in named),
+            has_folders=bool(files or places & {"dir", "state"}) or any("expectFiles" in c for c in calls),
+            deadlines_ms=tuple(ms for key, ms in fields if key == "timeoutMs" and is_time(ms)),
+            waits_ms=tuple(ms for key, ms in fields if key in WAIT_KEYS and is_time(ms)),
+            hangs=("fault", "hang") in fields,
+            takes_default_interval=any(
+                key == "poll" and isinstance(poll, dict) and not is_time(poll.get("intervalMs"))
+                for key, poll in fields
+            ),
+        )
+
+
+def is_time(value: Any) -> bool:
+    return type(value) in (int, float) and value > 0
+
+
+def _texts(value: Any) -> list[str]:
+    """Every key and string that could hold a placeholder."""
+    found, pending = [], [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            pending += [*item, *item.values()]
+        elif isinstance(item, list):
+            pending += item
+        elif isinstance(item, str) and "{" in item:
+            found.append(item)
+    return found
+
+
+def _fields(value: Any) -> Iterator[tuple[str, Any]]:
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, list):
+            pending += item
+        elif isinstance(item, dict):
+            for key, inner in item.items():
+                if key not in DATA_KEYS:
+                    yield key, inner
+                    pending.append(inner)
