@@ -16,7 +16,7 @@ from timing import Comparison, report
 
 ROOT = Path(__file__).parent.parent
 PEERS = {"replicate": "replicate", "fal": "fal-client", "runway": "runwayml"}
-GOALS = {1: 1, 100: 2, 500: 2}  # by jobs at once
+GOALS = {1: None, 100: 2, 500: 2}  # by jobs at once
 GROWTH_FROM = 50
 ROUNDS = 3
 

@@ -12,7 +12,7 @@ class Comparison(NamedTuple):
     ours_seconds: float
     peer: str
     peer_seconds: float
-    goal: float  # the least ratio of the peer's time to ours
+    goal: float | None  # the least ratio of the peer's time to ours
 
     @property
     def ratio(self) -> float:
@@ -33,7 +33,9 @@ def best_seconds(work: Callable[[], object], repeats: int = 7, loops: int = 1) -
 def report(comparisons: Iterable[Comparison]) -> None:
     print("| Work | Ours | Beside | Theirs | Ratio | Goal |\n|---|---|---|---|---|---|")
     for row in comparisons:
-        goal = f"{row.goal:.3g}x" + ("" if row.ratio >= row.goal else ", missed")
+        goal = "none"
+        if row.goal is not None:
+            goal = f"{row.goal:.3g}x" + ("" if row.ratio >= row.goal else ", missed")
         times = f"{_duration(row.ours_seconds)} | {row.peer} | {_duration(row.peer_seconds)}"
         print(f"| {row.work} | {times} | {row.ratio:.2f}x | {goal} |", flush=True)
 

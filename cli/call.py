@@ -60,7 +60,7 @@ def command(**given: Any) -> None:
 
     Exit status: 0 done, 1 the call failed, 2 bad usage or input, 130 interrupted.
     """
-    from .calling.order import Words
+    from .calling.order import CommandLine
     from .calling.running import run
 
-    sys.exit(run(Words(**given).with_defaults_from(os.environ)))
+    sys.exit(run(CommandLine(**given).with_defaults_from(os.environ)))

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .core.call import Call, Job, Start, run_job
+from .core.call import Job, Start, run_job
 from .core.errors import Handle, MediaError, NotJsonError
 from .core.form import CoreForm, given_arguments
 from .core.host import Host
@@ -30,19 +30,19 @@ class Generation:
     def __init__(self, host: Host, style: Style, verb: str, options: Options) -> None:
         self._options = options = checked_options(verb, options)
         self._entry = entry = style.entries[verb]
-        self.safety = safety = Safety(host, verb, style.api, style.auth, options.get("max_response_bytes"))
-        retry = partial(pause_after, host.clock, entry.timing.interval_ms)
-        self.call = call = Call(
-            safety.host, safety.client, entry.timing, retry, safety.paying, self._announce
-        )
+        max_bytes = options.get("max_response_bytes")
+        self.safety = safety = Safety(host, verb, style.api, style.auth, entry.timing, max_bytes)
+        self.call = call = safety.call
+        call.retry = partial(pause_after, host.clock, entry.timing.interval_ms)
+        call.on_start = self._announce
         guard = AddressGuard(verb, [style.api.base_url, *options.get("allow_private_origins", ())])
         self._saver = None
         if "output_dir" in options and entry.kind != "text":
             cap = options.get("max_download_bytes", MAX_DOWNLOAD_BYTES)
-            self._saver = Saver(call, safety, guard, Path(options["output_dir"]), cap)
+            self._saver = Saver(safety, guard, Path(options["output_dir"]), cap)
         self._form: CoreForm | WireForm
         if isinstance(entry, WireEntry):
-            self._form = WireForm(call, safety, entry, guard, self._saver)
+            self._form = WireForm(safety, entry, guard, self._saver)
         else:
             self._form = CoreForm(call, entry)
 

@@ -26,7 +26,13 @@ class ProxyChooser(httpx.AsyncBaseTransport):
         if proxy:
             request.url = named_url
             request.extensions.pop("sni_hostname", None)
-        return await self._pools[scheme, proxy].handle_async_request(request)
+        try:
+            return await self._pools[scheme, proxy].handle_async_request(request)
+        except (httpx.ConnectError, httpx.ProxyError) as error:  # httpx does not say to what
+            route = " through the proxy" if proxy else ""
+            raise httpx.ConnectError(
+                f"cannot connect to {named_url.netloc.decode()}{route}: {error}"
+            ) from None
 
     async def aclose(self) -> None:
         for pool in self._pools.values():

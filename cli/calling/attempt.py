@@ -48,7 +48,7 @@ async def _carry_out(
 ) -> Mapping[str, Any]:
     if handle and order.op == "cancelJob":
         return await generation.cancel_job(handle)
-    if order.words.name == order.verb:
+    if order.command.name == order.verb:
         return await (generation.resume(handle) if handle else generation.generate(order.args))
     (tool,) = engine.tools()
     return tool.answer(
@@ -61,5 +61,5 @@ def _job_id(generation: Generation) -> str | None:
 
 
 def _failed(order: Order, error: MediaError, job_id: str | None) -> Outcome:
-    as_tool = {"isError": True, "output": error.message} if order.words.name != order.verb else {}
+    as_tool = {"isError": True, "output": error.message} if order.command.name != order.verb else {}
     return Outcome({**as_tool, "error": error.to_json()}, error, job_id)

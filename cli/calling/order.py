@@ -15,7 +15,7 @@ from . import arguments, choosing
 
 
 @dataclass(frozen=True)
-class Words:
+class CommandLine:
     """The options of `call`, as they were typed."""
 
     name: str
@@ -35,7 +35,7 @@ class Words:
     cancel: str | None
     record: Path | None
 
-    def with_defaults_from(self, env: Mapping[str, str]) -> "Words":
+    def with_defaults_from(self, env: Mapping[str, str]) -> "CommandLine":
         """`audit` and `serve --provider` set these variables. A base URL that was typed overrules them all."""
         if self.base_url is not None or not env.get("MEDIACONFORM_BASE_URL"):
             return self
@@ -52,7 +52,7 @@ class Words:
 
 @dataclass(frozen=True)
 class Order:
-    words: Words
+    command: CommandLine
     op: Literal["generate", "resume", "cancelJob"]
     verb: str
     style_name: str
@@ -67,35 +67,40 @@ class Order:
 
     def command_for(self, option: Literal["--resume", "--cancel"], handle: JsonObject) -> str:
         """The command that takes up this call's job, from any folder. A timeout that was too short is not kept."""
-        words = self.words
-        line = ["mediaconform", "call", words.name, "--style", choosing.lasting_name(self.style_name)]
-        kept: list[tuple[str, object]] = [("--base-url", words.base_url)]
-        kept += [("--allow-private-origin", origin) for origin in words.private_origins]
+        command = self.command
+        line = ["mediaconform", "call", command.name, "--style", choosing.lasting_name(self.style_name)]
+        kept: list[tuple[str, object]] = [("--base-url", command.base_url)]
+        kept += [("--allow-private-origin", origin) for origin in command.private_origins]
         if option == "--resume":
-            line += ["--no-save"] if words.no_save else []
+            line += ["--no-save"] if command.no_save else []
             kept += [("--out", self.options.get("output_dir"))]
-            kept += [("--max-download-bytes", words.max_download_bytes)]
-            kept += [("--max-response-bytes", words.max_response_bytes)]
+            kept += [("--max-download-bytes", command.max_download_bytes)]
+            kept += [("--max-response-bytes", command.max_response_bytes)]
         line += [word for flag, value in kept if value for word in (flag, str(value))]
         return shlex.join([*line, option, json.dumps(handle, separators=(",", ":"))])
 
 
-def order_from(words: Words, env: Mapping[str, str]) -> Order:
-    verb = choosing.verb_named(words.name)
-    handle = _handle(words, verb)
-    name = choosing.only_style_for(verb, env, handle) if words.style is None else words.style
-    style = choosing.adjusted(choosing.checked_style(name), verb, words.base_url, words.timeout)
-    args = arguments.arguments_for(style["verbs"][verb], words.args)
+def order_from(command: CommandLine, env: Mapping[str, str]) -> Order:
+    verb = choosing.verb_named(command.name)
+    handle = _handle(command, verb)
+    name = choosing.only_style_for(verb, env, handle) if command.style is None else command.style
+    style = choosing.adjusted(choosing.checked_style(name), verb, command.base_url, command.timeout)
+    args = arguments.arguments_for(style["verbs"][verb], command.args)
     op: Literal["generate", "resume", "cancelJob"]
-    op = "generate" if handle is None else "resume" if words.cancel is None else "cancelJob"
-    return Order(words, op, verb, name, style, args, _options(words), handle)
+    op = "generate" if handle is None else "resume" if command.cancel is None else "cancelJob"
+    return Order(command, op, verb, name, style, args, _options(command), handle)
 
 
-def _handle(words: Words, verb: str) -> JsonObject | None:
-    option, text = ("--resume", words.resume) if words.cancel is None else ("--cancel", words.cancel)
+def _handle(command: CommandLine, verb: str) -> JsonObject | None:
+    option, text = ("--resume", command.resume) if command.cancel is None else ("--cancel", command.cancel)
     if text is None:
         return None
-    if words.args or words.provider_options or words.variant or None not in (words.resume, words.cancel):
+    if (
+        command.args
+        or command.provider_options
+        or command.variant
+        or None not in (command.resume, command.cancel)
+    ):
         raise UsageError(
             f"{option} is for a job that has started. Give it no arguments, and no other handle."
         )
@@ -105,17 +110,17 @@ def _handle(words: Words, verb: str) -> JsonObject | None:
     return handle
 
 
-def _options(words: Words) -> Options:
-    if words.no_save and words.out:
+def _options(command: CommandLine) -> Options:
+    if command.no_save and command.out:
         raise UsageError("--no-save and --out contradict each other. Keep one of them.")
-    options: Options = {"allow_private_origins": list(words.private_origins)}
-    if not words.no_save:
-        options["output_dir"] = (words.out or Path()).absolute()
-    if words.provider_options:
-        options["provider_options"] = arguments.provider_options(words.provider_options)
-    if words.variant:
-        options["variant"] = words.variant
+    options: Options = {"allow_private_origins": list(command.private_origins)}
+    if not command.no_save:
+        options["output_dir"] = (command.out or Path()).absolute()
+    if command.provider_options:
+        options["provider_options"] = arguments.provider_options(command.provider_options)
+    if command.variant:
+        options["variant"] = command.variant
     for cap in ("max_download_bytes", "max_response_bytes", "max_input_bytes"):
-        if value := getattr(words, cap):
+        if value := getattr(command, cap):
             options[cap] = value
     return options

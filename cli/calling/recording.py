@@ -99,7 +99,7 @@ def _needs(order: Order, script: list[JsonObject]) -> list[str]:
 
 def _options(order: Order, contacted: set[str], scrubber: Scrubber) -> JsonObject:
     # Only what was contacted is allowed, so that a URL which the guard refused is refused again.
-    allowed = contacted - ({"server"} - {scrubber.place_of(url) for url in order.words.private_origins})
+    allowed = contacted - ({"server"} - {scrubber.place_of(url) for url in order.command.private_origins})
     options: JsonObject = {"allowPrivateOrigins": [f"{{{name}}}" for name in sorted(allowed)]}
     if "output_dir" in order.options:
         options["outputDir"] = "{dir}"

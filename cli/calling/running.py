@@ -15,11 +15,11 @@ from mediaconform.reference.download.writer import try_folder
 from mediaconform.specs.documents import DocumentError
 
 from ..interrupts import INTERRUPTED, run_until_interrupted
-from . import arguments, telling
+from . import arguments, output
 from .attempt import Outcome, attempt
 from .choosing import GOVERNED_TOOLS, IMAGE_TOOL
 from .keys import keys_of
-from .order import Order, Words, order_from
+from .order import CommandLine, Order, order_from
 from .tape import Tape
 
 _BAD_INPUT = (
@@ -36,13 +36,13 @@ _FLAGS = {
 }
 
 
-def run(words: Words) -> int:
+def run(command: CommandLine) -> int:
     try:
-        if words.name in (IMAGE_TOOL, *GOVERNED_TOOLS):
-            return _conclude(_finished(_layer_tool(words)), words.out or Path())
-        order = order_from(words, os.environ)
-        if words.record:
-            _check_free(words.record)
+        if command.name in (IMAGE_TOOL, *GOVERNED_TOOLS):
+            return _conclude(_finished(_layer_tool(command)), command.out or Path())
+        order = order_from(command, os.environ)
+        if command.record:
+            _check_free(command.record)
     except (UsageError, DocumentError) as error:
         return refuse(str(error))
     except MediaError as error:
@@ -55,18 +55,18 @@ def refuse(message: str) -> int:
 
 
 def _call(order: Order) -> int:
-    if order.words.style is None:
-        telling.say(f"Using the style {order.style_name}.")
+    if order.command.style is None:
+        output.say(f"Using the style {order.style_name}.")
     if "auth" not in order.style and (missing := keys_of(order.style, os.environ).missing):
-        telling.say(f"Warning: the style's headers use {' and '.join(missing)}, which is not set.")
+        output.say(f"Warning: the style's headers use {' and '.join(missing)}, which is not set.")
     tape = Tape()
 
     def announce(event: JsonObject) -> None:
         if event["name"] == "job.started":  # at once, since a killed process says nothing more
-            telling.say(f"Job {event['handle']['jobId']} has started.")
-            telling.say_commands(order, event["handle"])
+            output.say(f"Job {event['handle']['jobId']} has started.")
+            output.say_commands(order, event["handle"])
 
-    with telling.progress_line(f"{order.verb} on {order.style_name}") as show:
+    with output.progress_line(f"{order.verb} on {order.style_name}") as show:
 
         def on_progress(progress: Progress) -> None:
             tape.end_round(progress["status"])
@@ -74,15 +74,15 @@ def _call(order: Order) -> int:
 
         host = Host(on_progress=on_progress, on_event=announce)
         outcome = _finished(
-            attempt(order, replace(host, transport=tape.transport) if order.words.record else host)
+            attempt(order, replace(host, transport=tape.transport) if order.command.record else host)
         )
     handle = outcome.error and outcome.error.details.get("handle")
     if handle:
         outcome = replace(outcome, shown={**outcome.shown, "resume": order.command_for("--resume", handle)})
     status = _conclude(outcome, Path(order.options.get("output_dir", ".")))
     if handle:
-        telling.say_commands(order, handle)
-    recorded = not order.words.record or _record(order, tape, outcome, order.words.record)
+        output.say_commands(order, handle)
+    recorded = not order.command.record or _record(order, tape, outcome, order.command.record)
     return status or int(not recorded)
 
 
@@ -97,16 +97,16 @@ def _finished(work: Awaitable[Outcome]) -> Outcome:
 
 
 def _conclude(outcome: Outcome, folder: Path | None = None) -> int:
-    printed = telling.print_result(outcome.shown, folder)
+    printed = output.print_result(outcome.shown, folder)
     error = outcome.error
     if error is None:
         return int(not printed)
-    telling.say(f"Error: {error.message}")
+    output.say(f"Error: {error.message}")
     for option, flag in _FLAGS.items():
         if option in error.message:
-            telling.say(f"Here, {option} is {flag}.")
+            output.say(f"Here, {option} is {flag}.")
     if error.may_be_charged and "handle" not in error.details:
-        telling.say("The provider may have charged for this call. Check there before you repeat it.")
+        output.say("The provider may have charged for this call. Check there before you repeat it.")
     if error.code == "cancelled":
         return INTERRUPTED
     return 2 if error.code in _BAD_INPUT and not error.may_be_charged else 1
@@ -120,40 +120,42 @@ def _check_free(path: Path) -> None:
 
 def _record(order: Order, tape: Tape, outcome: Outcome, path: Path) -> bool:
     if not tape.takes:
-        telling.say(f"Nothing was sent, so {path} was not written.")
+        output.say(f"Nothing was sent, so {path} was not written.")
         return True
     try:
         from .recording import record
 
         text, caveat = asyncio.run(record(order, tape, outcome, os.environ))
-        telling.say(f"Recorded in {asyncio.run(telling.write_new(path, text))}. {caveat}".strip())
+        output.say(f"Recorded in {asyncio.run(output.write_new(path, text))}. {caveat}".strip())
     except Exception as error:  # the call's own outcome is out already, and must not end in a traceback
-        telling.say(f"Error: {path} was not written: {error}. The call's own outcome stands.")
+        output.say(f"Error: {path} was not written: {error}. The call's own outcome stands.")
         return False
     return True
 
 
-async def _layer_tool(words: Words) -> Outcome:
+async def _layer_tool(command: CommandLine) -> Outcome:
     """The tools that make their own call, and so have no job to resume and no recording."""
-    allowed = ["args", "out", "base_url", *(["style"] if words.name in GOVERNED_TOOLS else [])]
-    if any(value for name, value in vars(words).items() if name not in ("name", *allowed)):
+    allowed = ["args", "out", "base_url", *(["style"] if command.name in GOVERNED_TOOLS else [])]
+    if any(value for name, value in vars(command).items() if name not in ("name", *allowed)):
         flags = ", ".join(f"--{name.removesuffix('s').replace('_', '-')}" for name in allowed)
-        raise UsageError(f"{words.name} takes only these options: {flags}.")
+        raise UsageError(f"{command.name} takes only these options: {flags}.")
     try:
-        if words.name == IMAGE_TOOL:
-            return await _image_tool(words)
+        if command.name == IMAGE_TOOL:
+            return await _image_tool(command)
         from .governed import call_governed
 
-        return await call_governed(words)
+        return await call_governed(command)
     except asyncio.CancelledError:
         interrupted = MediaError("cancelled", "the call was interrupted")
         interrupted.may_be_charged = True  # the tool does not tell how far it came
         raise interrupted from None
 
 
-async def _image_tool(words: Words) -> Outcome:
+async def _image_tool(command: CommandLine) -> Outcome:
     from ..image_tool import call_image_generate
 
-    given = arguments.gathered(arguments.pairs("--arg", words.args), lambda pair: pair.text)
+    given = arguments.gathered(arguments.pairs("--arg", command.args), lambda pair: pair.text)
     raw = {key: value if isinstance(value, str) else json.dumps(value) for key, value in given.items()}
-    return Outcome(await call_image_generate(raw, words.out, words.base_url, Host(on_event=telling.say_json)))
+    return Outcome(
+        await call_image_generate(raw, command.out, command.base_url, Host(on_event=output.say_json))
+    )

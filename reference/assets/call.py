@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 import pybase64
 
-from ..core.call import Call, run_job
+from ..core.call import run_job
 from ..core.errors import HttpStatusError, MediaError
 from ..core.form import given_arguments
 from ..core.host import Host
@@ -22,7 +22,6 @@ from ..recovery.faults import pause_after
 from ..safety.call import Safety
 from ..safety.options import Options
 from ..wire.form import WireForm
-from ..wire.replies import Replies
 from ..wire.selectors import Reading
 from .echo import Sanitiser, clamped
 from .plan import Plan
@@ -40,14 +39,13 @@ class ProviderSource:
 
     def __init__(self, host: Host, plan: Plan, endpoint: Endpoint, options: Options) -> None:
         api, entry = plan.provider.located(endpoint.api, host.env), endpoint.entry
-        cap = options.get("max_response_bytes")
-        self._safety = safety = Safety(host, "image", api, plan.provider.auth, cap, MAX_ERROR_TEXT)
-        safety.client.reader = replace(safety.client.reader, text=self._read_text)
         timing = replace(entry.timing, timeout_ms=plan.args["timeout_ms"])
-        retry = partial(pause_after, host.clock, timing.interval_ms)
-        self._call = Call(safety.host, safety.client, timing, retry, safety.paying)
-        self._form = WireForm(self._call, safety, entry, AddressGuard("image", [api.base_url]))
-        self._replies = Replies(entry, safety.client)
+        cap = options.get("max_response_bytes")
+        self._safety = safety = Safety(host, "image", api, plan.provider.auth, timing, cap, MAX_ERROR_TEXT)
+        self._call = call = safety.call
+        call.retry = partial(pause_after, host.clock, timing.interval_ms)
+        call.client.reader = replace(call.client.reader, text=self._read_text)
+        self._form = WireForm(safety, entry, AddressGuard("image", [api.base_url]))
         self._start = self._form.prepare(given_arguments("image", plan.params, entry.accepted), options)
         safety.check_credentials()
 
@@ -119,9 +117,9 @@ class ProviderSource:
         return [Offer(partial(self._bytes_of, item), self._revised_prompt(item)) for item in items]
 
     def _why_empty(self, reply: Reading) -> MediaError:
-        if (error := self._replies.why_empty(reply)).code == "refused":
+        if (error := self._form.replies.why_empty(reply)).code == "refused":
             return error
-        failure = reply.first_that_holds(self._replies.entry.failed)
+        failure = reply.first_that_holds(self._form.replies.entry.failed)
         reasons = reply.texts(failure.path) if failure else []
         words = self._safety.quote(": ".join([*reasons, *self._words(reply)]))
         return MediaError("no_result", "image: the reply holds no image" + (f": {words}" if words else ""))
@@ -172,7 +170,7 @@ class ProviderSource:
         details: JsonObject = {}
         reply = self._last_reply()
         if isinstance(error, HttpStatusError):
-            details["status_code"], reply = error.status, self._replies.json_of(error)
+            details["status_code"], reply = error.status, self._form.replies.json_of(error)
         for name, selector in self._paths.details.items():
             for found in Reading(reply).all(selector)[:1]:
                 is_text = isinstance(found, str)

@@ -11,6 +11,7 @@ from ..core.call import Call
 from ..core.errors import MediaError, TransportError
 from ..core.host import Host
 from ..core.http import Request
+from ..core.style import Timing
 from ..core.values import JsonObject
 from ..download.writer import PendingFile
 from ..proxies import ProxyChooser
@@ -37,24 +38,23 @@ async def generate(
 ) -> None:
     """Fill the pending file, or raise Failure. A MediaError is the host's own fault, and nothing was sent."""
     plan = plan_start(tool.entry, tool.verb_arguments(arguments), variant=None, provider_options={})
+    timeout_ms = tool.timeout_ms
+    if run_deadline_ms is not None:
+        timeout_ms = min(timeout_ms, int(run_deadline_ms - host.clock.now_ms()))
     host = replace(host, transport=host.transport or partial(ProxyChooser, use_proxies=False))
-    safety = Safety(host, tool.verb, tool.style.api, tool.style.auth)
-    call = Call(safety.host, safety.client, tool.entry.timing, paying=safety.paying)
+    safety = Safety(host, tool.verb, tool.style.api, tool.style.auth, Timing(timeout_ms=timeout_ms))
     try:
         safety.check_credentials()
     except MediaError:
         raise Failure("tool.media.permission") from None
-    timeout_ms = tool.timeout_ms
-    if run_deadline_ms is not None:
-        timeout_ms = min(timeout_ms, int(run_deadline_ms - host.clock.now_ms()))
 
     async def work() -> None:
-        async with call.deadline(timeout_ms):
+        async with safety.call.deadline(timeout_ms):
             request = plan.request(tool.style.api, tool.input_files(await read_references()))
-            if host.clock.now_ms() >= call.deadline_ms:
+            if host.clock.now_ms() >= safety.call.deadline_ms:
                 raise TimeoutError
             await before_sending()
-            await _send(call, request, tool, pending)
+            await _send(safety.call, request, tool, pending)
 
     try:
         await safety.run(work)

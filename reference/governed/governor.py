@@ -123,15 +123,8 @@ class Governor:
             self._emit("tool.call.started", invocation)
 
         with pending_file(self.store.folder_of(invocation.id)) as pending:
-            await generate(
-                self._host,
-                tool,
-                invocation.arguments,
-                pending,
-                read_references,
-                mark_sent,
-                caller.deadline_ms,
-            )
+            arguments, deadline_ms = invocation.arguments, caller.deadline_ms
+            await generate(self._host, tool, arguments, pending, read_references, mark_sent, deadline_ms)
             await self.store.seal(pending)
         owner = invocation.id, caller.conversation.key, caller.run, "model_output", UNTRUSTED
         facts = tool.file_name(invocation.id), tool.media_type, pending.size, pending.sha256

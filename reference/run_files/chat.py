@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core import paths
-from ..core.call import Call
 from ..core.errors import MediaError
 from ..core.host import Host
 from ..core.http import Request, is_http_url
@@ -56,8 +55,8 @@ async def ask_model(
         raise MediaError("invalid_argument", "chat: the base URL must be an http(s) URL")
     api = Api(chat.base_url, headers={})
     auth = Auth((chat.key_env,), prefix="Bearer ") if chat.key_env else Auth()
-    safety = Safety(host, "chat", api, auth)
-    call = Call(safety.host, safety.client, Timing(), paying=safety.paying)
+    safety = Safety(host, "chat", api, auth, Timing())
+    call = safety.call
     body = {"model": chat.model, "messages": messages, **({"tools": tools} if tools else {})}
 
     async def ask() -> Turn:

@@ -8,10 +8,11 @@ from typing import TypeVar
 
 import httpx
 
+from ..core.call import Call
 from ..core.errors import EnvelopeError, HttpStatusError, MediaError, TransportError
 from ..core.host import Host
 from ..core.http import MAX_QUOTED, Client, Reader, shortened
-from ..core.style import Api
+from ..core.style import Api, Timing
 from ..core.values import JsonObject
 from ..proxies import ProxyChooser
 from . import caps
@@ -22,7 +23,7 @@ T = TypeVar("T")
 
 
 class Safety:
-    """Make the `Call` from this `host`, `client` and `paying`, and do its work inside `run`."""
+    """It makes the `call`, whose work must be done inside `run`."""
 
     def __init__(
         self,
@@ -30,6 +31,7 @@ class Safety:
         verb: str,
         api: Api,
         auth: Auth,
+        timing: Timing,
         max_response_bytes: int | None = None,
         max_quoted: int = MAX_QUOTED,
     ) -> None:
@@ -38,39 +40,40 @@ class Safety:
         self._max_response_bytes = max_response_bytes or caps.MAX_RESPONSE_BYTES
         self._max_quoted = max_quoted
         self.redactor = redactor = Redactor(secrets_of(api, auth, host.env))
-        self.host = replace(
+        redacting_host = replace(
             host,
             on_progress=lambda progress: host.on_progress(redactor.value(progress)),
             on_event=lambda event: host.on_event(redactor.value(event)),
         )
         reader = Reader(self._read_text, partial(caps.parse, verb), self.quote)
         credentials = credentials_of(api, auth, host.env)
-        self.client = Client(verb, api, credentials, reader, host.transport or ProxyChooser)
+        self._client = Client(verb, api, credentials, reader, host.transport or ProxyChooser)
+        self.call = Call(redacting_host, self._client, timing, paying=self._paying)
 
         self.may_be_charged = False
         self.way_back: JsonObject = {}  # to what was paid for. Every error from then on has these fields
 
     def check_credentials(self) -> None:
-        check_credentials(self._verb, self.client.api, self._auth, self.host.env)
+        check_credentials(self._verb, self._client.api, self._auth, self.call.host.env)
 
     async def run(self, work: Callable[[], Awaitable[T]]) -> T:
         try:
             with self.redactor.in_logs():
-                async with self.client:
+                async with self._client:
                     return await work()
         except MediaError as error:
             outgoing = self.outgoing(error)
         raise outgoing  # outside the handler, so that it is chained to nothing that holds a secret
 
     @contextmanager
-    def paying(self) -> Iterator[None]:
+    def _paying(self) -> Iterator[None]:
         """A start may be charged, unless it never arrived or was turned away."""
-        deliveries, charged_before = self.client.deliveries, self.may_be_charged
+        deliveries, charged_before = self._client.deliveries, self.may_be_charged
         self.may_be_charged = True
         try:
             yield
         except MediaError as error:
-            delivered = self.client.deliveries - deliveries
+            delivered = self._client.deliveries - deliveries
             if delivered == 0 or (delivered == 1 and _turned_away(error)):
                 self.may_be_charged = charged_before
             raise

@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from ..core.call import Call, Job, Start
+from ..core.call import Job, Start
 from ..core.errors import MediaError, NotJsonError
 from ..core.http import Request
 from ..core.results import KINDS, MediaFile, Result, make_result
@@ -33,15 +33,14 @@ from .templates import File, Files, Scope
 
 
 class WireForm:
-    def __init__(
-        self, call: Call, safety: Safety, entry: WireEntry, guard: AddressGuard, saver: Saver | None = None
-    ) -> None:
-        self._call = call
+    def __init__(self, safety: Safety, entry: WireEntry, guard: AddressGuard, saver: Saver | None = None):
+        self._call = safety.call
+        self._client = safety.call.client
         self._safety = safety
         self._entry = entry
         self._guard = guard
         self._saver = saver  # without one, inline media comes back as `data`
-        self._replies = Replies(entry, call.client)
+        self.replies = Replies(entry, self._client)
 
     def prepare(self, args: JsonObject, options: Options) -> Start:
         entry = self._entry
@@ -51,21 +50,20 @@ class WireForm:
         inputs = {parameter: parameter.take(args[parameter.name]) for parameter in parameters}
         # A trial with stand-ins for the files finds every fault that is not in their bytes.
         stand_ins = {parameter.name: parameter.stand_ins(files) for parameter, files in inputs.items()}
-        plan.request(self._call.client.api, stand_ins)
+        plan.request(self._client.api, stand_ins)
         return partial(self._start, plan, inputs)
 
     async def _start(self, plan: StartPlan, inputs: Mapping[FileParameter, Files]) -> Job:
-        client = self._call.client
-        files = {
-            parameter.name: await parameter.fetched(given, client) for parameter, given in inputs.items()
-        }
+        files = {}
+        for parameter, given in inputs.items():
+            files[parameter.name] = await parameter.fetched(given, self._client)
         for name in files:
             if self._entry.params[name].file == "upload":
                 files[name] = Files([await self._upload(file) for file in files[name]])
-        request = plan.request(client.api, files)
+        request = plan.request(self._client.api, files)
         if self._entry.start_gives_the_file:
             return Job(None, "completed", await self._call.pay(request, self._read_file), done=True)
-        return self._replies.after_start(plan.step, await self._call.pay(request, self._replies.read_json))
+        return self.replies.after_start(plan.step, await self._call.pay(request, self.replies.read_json))
 
     async def _upload(self, file: File | str) -> str:
         if isinstance(file, str):  # a URL that is passed on
@@ -74,22 +72,22 @@ class WireForm:
         for step in self._entry.upload:
             request = self._request(step, named)
             if step.capture:
-                reply = await self._call.client.send(request, self._replies.read_json)
+                reply = await self._client.send(request, self.replies.read_json)
                 named |= Reading(reply).captures(step.capture)
             else:
                 with suppress(NotJsonError):
-                    await self._call.client.send(request, self._replies.read_json)
+                    await self._client.send(request, self.replies.read_json)
         if "ref" not in named:
             raise MediaError("provider_error", f'{self._entry.verb}: the upload gave no "ref" for the file')
         return str(named["ref"])
 
     async def poll(self, job: Job) -> Job:
         request = self._request(self._entry.poll, _names_of(job))
-        job = self._replies.after_poll(job, await self._call.ask(request, self._replies.read_json))
+        job = self.replies.after_poll(job, await self._call.ask(request, self.replies.read_json))
         if not job.is_running or await self._may_be_queued(job):
             return job
         # It may have ended between the two requests.
-        job = self._replies.after_poll(job, await self._call.ask(request, self._replies.read_json))
+        job = self.replies.after_poll(job, await self._call.ask(request, self.replies.read_json))
         if job.is_running:
             raise MediaError("job_failed", f"job {job.id} is lost: it is neither queued nor finished")
         return job
@@ -98,7 +96,7 @@ class WireForm:
         if self._entry.queue is None:
             return True
         request = self._request(self._entry.queue, _names_of(job))
-        listing = await self._call.ask(request, self._replies.read_json)
+        listing = await self._call.ask(request, self.replies.read_json)
         return job.id in Reading(listing, job.id).texts(self._entry.queued_ids)
 
     async def collect(self, job: Job) -> Job:
@@ -107,44 +105,37 @@ class WireForm:
         request = self._request(self._entry.result, _names_of(job))
         if self._entry.output.is_body:
             return replace(job, reply=await self._call.ask(request, self._read_file))
-        return self._replies.after_last_step(job, await self._call.ask(request, self._replies.read_json))
+        return self.replies.after_last_step(job, await self._call.ask(request, self.replies.read_json))
 
     def result_of(self, job: Job) -> Result:
         entry, reply = self._entry, Reading(job.reply, job.id)
         if entry.output.is_body:
             return make_result(job.id, job.status, [job.reply], None)
-        text = outputs.text_in(entry, reply) if entry.kind == "text" else None
-        files = (
-            []
-            if entry.kind == "text"
-            else outputs.files_in(entry, reply, self._call.client.api, _names_of(job))
-        )
-        if self._saver is None:
-            files = outputs.decoded(entry, files, self._safety.quote)
-        if text is None and not files:
-            raise self._replies.why_empty(reply)
-        return make_result(job.id, job.status, files, text)
+        if entry.kind == "text":
+            if (text := outputs.text_in(entry, reply)) is not None:
+                return make_result(job.id, job.status, [], text)
+        elif files := outputs.files_in(entry, reply, self._client.api, _names_of(job)):
+            files = files if self._saver else outputs.decoded(entry, files, self._safety.quote)
+            return make_result(job.id, job.status, files, None)
+        raise self.replies.why_empty(reply)
 
     async def cancel(self, job: Job) -> None:
         assert self._entry.cancel
-        await self._call.client.send(
-            self._request(self._entry.cancel, _names_of(job)), self._replies.read_json
-        )
+        request = self._request(self._entry.cancel, _names_of(job))
+        await self._client.send(request, self.replies.read_json)
 
     async def _read_file(self, response: httpx.Response) -> MediaFile:
         """For a reply that is the file itself."""
-        await self._replies.check_status(response)
+        await self.replies.check_status(response)
         label = response.headers.get("Content-Type", "")
         if self._saver:
-            return await self._saver.save_body(
-                {"type": KINDS[self._entry.kind][0], "mimeType": label}, response
-            )
-        return outputs.inline_file(
-            self._entry, await self._safety.read_body(response), label, self._safety.quote
-        )
+            file: MediaFile = {"type": KINDS[self._entry.kind][0], "mimeType": label}
+            return await self._saver.save_body(file, response)
+        content = await self._safety.read_body(response)
+        return outputs.inline_file(self._entry, content, label, self._safety.quote)
 
     def _request(self, step: Step, named: JsonObject) -> Request:
-        request = request_of(step, Scope(self._entry.verb, named, "provider_error"), self._call.client.api)
+        request = request_of(step, Scope(self._entry.verb, named, "provider_error"), self._client.api)
         return replace(request, before_hop=self._guard) if step.url else request
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import socket
 import ssl
 from contextlib import AsyncExitStack
 from urllib.parse import urlsplit
@@ -165,6 +166,18 @@ async def test_a_malformed_proxy_is_named_and_nothing_is_charged(network, monkey
 
     assert (failure.value.may_be_charged, network.at_provider) == (False, [])
     assert "hunter2" not in failure.value.message
+
+
+@pytest.mark.parametrize("route", ["", " through the proxy"])
+async def test_a_failed_connection_says_where_to(monkeypatch, route):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        place = f"127.0.0.1:{not_listening.getsockname()[1]}"
+        monkeypatch.setenv("HTTP_PROXY", place if route else "")
+        with pytest.raises(MediaError, match=f"cannot connect to {place}{route}: ") as failure:
+            await served(f"http://{place}").image("fox")
+
+    assert (failure.value.transient, failure.value.may_be_charged) == (True, False)
 
 
 async def test_a_certificate_for_another_name_stops_the_start_before_it_is_sent(network, certificate):
