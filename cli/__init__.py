@@ -12,6 +12,7 @@ from mediaconform.specs.documents import DocumentError
 # The summaries are here so that --help imports no command.
 _COMMANDS = {
     "run": "Judge ports against the cases.",
+    "audit": "Find the harms that any client program does.",
     "report": "Merge, convert and compare reports.",
     "init": "Write an adapter to start a port from.",
     "explain": "Show a case or a requirement, and what ports do with it.",

@@ -1,10 +1,6 @@
 """`mediaconform run`."""
 
 import math
-import signal
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +9,10 @@ from click.core import ParameterSource
 
 from mediaconform.conformance.errors import UsageError
 from mediaconform.conformance.gate.plan import make_plan
-from mediaconform.conformance.reports import outputs, terminal, text
-from mediaconform.conformance.reports.model import passes
+from mediaconform.conformance.reports import outputs
 from mediaconform.specs.capabilities import NEEDS
 
-from .interrupts import INTERRUPTED, run_until_interrupted
+from .judging import baseline_options
 from .session import Session
 
 
@@ -39,9 +34,7 @@ from .session import Session
 @click.option("--fail-fast/--no-fail-fast", "-x", help="Stop at the first failure that is not a known one.")
 @click.option("--require", multiple=True, type=click.Choice(list(NEEDS)), metavar="CAPABILITY",
               help="Fail a port that does not declare this.")  # fmt: skip
-@click.option("--baseline", type=Path, metavar="FILE", help="The known failures, with their reasons.")
-@click.option("--update-baseline", is_flag=True, help="Write the baseline: add failures, drop stale entries.")
-@click.option("--reason", metavar="TEXT", help="The reason for new entries. [default: what went wrong]")
+@baseline_options
 @outputs.options
 @click.option("--jobs", type=click.IntRange(1, 256), help="Adapters at once. [default: by the cores]")
 @click.option("--pass-env", multiple=True, metavar="NAME", help="Let the adapter see this variable.")
@@ -58,28 +51,4 @@ def command(**options: Any) -> None:
     given = {name: value for name, value in options.items() if source(name) is ParameterSource.COMMANDLINE}
     if math.isnan(given.get("timeout", 0)):
         raise UsageError("--timeout is not a number. Give seconds, such as 30.")
-    plan = make_plan(given, outputs.FORMATS)
-    outputs.prepare(plan.outputs, inputs=[*plan.cases, *filter(None, (plan.baseline, plan.config))])
-    if plan.baseline and plan.update_baseline:
-        outputs.check_writable(plan.baseline)
-    session = Session(plan)
-    interrupted = run_until_interrupted(session.run())
-    with _undisturbed():
-        report = session.conclude(interrupted)
-        faults = session.faults + outputs.write(plan.outputs, report)
-    lines = terminal.report_lines(report, verbose=options["verbose"])
-    click.echo("\n".join([*lines, *map(text.printable, session.notes)]))
-    if faults:
-        raise UsageError("\n".join(faults))
-    sys.exit(INTERRUPTED if interrupted else 0 if passes(report) else 1)
-
-
-@contextmanager
-def _undisturbed() -> Iterator[None]:
-    """A CI that cancels a job signals it twice, and the second must not cut the reports short."""
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+    Session(make_plan(given, outputs.FORMATS)).run_and_exit(verbose=options["verbose"])

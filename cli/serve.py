@@ -1,6 +1,7 @@
 """`mediaconform serve`."""
 
 import asyncio
+import gc
 import json
 import sys
 from collections.abc import Iterator
@@ -44,6 +45,7 @@ def command(
     if provider is not None and (file or pattern or virtual_time):
         raise UsageError("--provider takes no FILE, --case or --virtual-time. POST /advance moves its time.")
     ports = {name: port and port + offset for offset, name in enumerate(_LISTENERS)}
+    gc.set_threshold(100_000)  # the journal only grows, so frequent collections would find nothing
     with _listening(port):
         if provider is None:
             _play(_playbook(file, pattern), ports, virtual_time)
@@ -108,8 +110,13 @@ def _simulate(name: str, ports: dict[str, int], http: bool) -> None:
         provider = load_provider(name)
         fake = ProviderServer(provider, None if http else stack.enter_context(throwaway_authority()), ports)
 
+        def judge(claim: Any) -> Any:
+            from mediaconform.conformance.audit.verdict import verdict_on_claim
+
+            return verdict_on_claim(fake.simulator, claim)
+
         async def serve() -> None:
-            async with fake, control(provider_handlers(fake), ports["control"]) as url:
+            async with fake, control(provider_handlers(fake, judge), ports["control"]) as url:
                 click.echo(exports(fake.environment), err=True, nl=False)
                 click.echo(json.dumps({**fake.origins, "control": url, "env": fake.environment}))
                 await asyncio.Future()

@@ -6,7 +6,6 @@ import sys
 import time
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import click
 
@@ -14,10 +13,8 @@ from mediaconform.conformance.casefile.case import Case
 from mediaconform.conformance.errors import UsageError
 from mediaconform.conformance.gate import last_failures
 from mediaconform.conformance.gate.plan import Entrant, Plan
-from mediaconform.conformance.reports.causes import add_causes
 from mediaconform.conformance.reports.model import (
     FAILING,
-    REPORT_VERSION,
     CaseReport,
     PortReport,
     Report,
@@ -27,13 +24,9 @@ from mediaconform.conformance.reports.model import (
 )
 from mediaconform.conformance.reports.text import printable
 from mediaconform.conformance.runner.pool import Port
-from mediaconform.specs.capabilities import VERSION
-from mediaconform.specs.documents import DocumentError
 
+from .judging import Judging
 from .progress import progress_bar
-
-if TYPE_CHECKING:
-    from mediaconform.conformance.gate.baseline import Baseline
 
 
 @dataclass(frozen=True)
@@ -61,12 +54,9 @@ async def _greet(port: Port) -> None:
         reminder.cancel()
 
 
-class Session:
+class Session(Judging):
     def __init__(self, plan: Plan) -> None:
-        self.notes: list[str] = []
-        self.faults: list[str] = []  # what went wrong after the verdicts were in, which must not lose them
-        self._plan = plan
-        self._baseline: Baseline | None = None
+        super().__init__(plan)
         self._shards: Shards | None = None
         self._assignments: list[_Assignment] = []
         self._stopped = False
@@ -192,30 +182,6 @@ class Session:
             if unfinished := len(each.cases) - len(each.report["cases"]):
                 each.report["unfinished"] = unfinished
         ports = [each.report for each in self._assignments]
-        if self._baseline:
-            self._hold_against(self._baseline, ports, interrupted)
-        for port in ports:
-            add_causes(port)
+        report = self._report(ports, interrupted)
         last_failures.remember({each.port.launch.command: each.report for each in self._assignments})
-        return {
-            "reportVersion": REPORT_VERSION,
-            "harnessVersion": VERSION,
-            "interrupted": interrupted,
-            "ports": ports,
-        }
-
-    def _hold_against(self, baseline: "Baseline", ports: list[PortReport], interrupted: bool) -> None:
-        if self._plan.update_baseline and interrupted:
-            self.notes.append(f"Baseline {baseline.file}: left as it was, since the run was interrupted.")
-        elif self._plan.update_baseline:
-            try:
-                self.notes.append(baseline.update(ports, self._plan.cases, self._plan.reason))
-            except (UsageError, DocumentError) as error:
-                self.faults.append(str(error))
-                return
-        for port in ports:
-            baseline.apply(port)
-        if ports and (others := baseline.other_ports(ports)):
-            self.notes.append(
-                f"Baseline {baseline.file}: not checked for {', '.join(others)}, not in this run."
-            )
+        return report

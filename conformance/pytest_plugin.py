@@ -1,11 +1,14 @@
 """The pytest plugin. Every pytest run imports this, so the harness is loaded only once it is asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
+    from mediaconform.conformance.audit.fixture import SimulatedProvider
     from mediaconform.fake_server import ThreadedFakeServer
 
 
@@ -50,3 +53,19 @@ def fake_server() -> Iterator["ThreadedFakeServer"]:
 
     with ThreadedFakeServer() as fake:
         yield fake
+
+
+@pytest.fixture
+def simulate(monkeypatch: pytest.MonkeyPatch) -> Iterator[Callable[..., "SimulatedProvider"]]:
+    """`simulate("NAME")` starts that provider, sets the variables that point its SDKs at it, and returns it."""
+    from mediaconform.conformance.audit.fixture import simulated
+
+    with ExitStack() as stack:
+
+        def start(name_or_path: str | Path, *, http: bool = False) -> "SimulatedProvider":
+            provider = stack.enter_context(simulated(name_or_path, http=http))
+            for name, value in provider.environment.items():
+                monkeypatch.setenv(name, value)
+            return provider
+
+        yield start

@@ -59,7 +59,8 @@ def playbook_handlers(fake: FakeServer, *, virtual_time: bool) -> dict[str, Hand
     return {"PUT /script": put_script, "GET /verdict": get_verdict, **_shared_handlers(fake)}
 
 
-def provider_handlers(fake: "ProviderServer") -> dict[str, Handler]:
+def provider_handlers(fake: "ProviderServer", judge: Callable[[Any], Any]) -> dict[str, Handler]:
+    """`judge` is given what the caller says of the client, and gives the verdict."""
     from .simulation.injections import faults_by_step
 
     async def get_exports(request: web.Request) -> str:
@@ -78,6 +79,11 @@ def provider_handlers(fake: "ProviderServer") -> dict[str, Handler]:
     async def get_ledger(request: web.Request) -> list[dict[str, Any]]:
         return [job.to_json() for job in fake.simulator.ledger]
 
+    async def get_verdict(request: web.Request) -> Any:
+        if request.query_string:
+            raise ValueError('say how the client ended with POST and JSON, such as {"succeeded": true}')
+        return judge(await request.json() if request.body_exists else {})
+
     async def reset(request: web.Request) -> Mapping[str, str]:
         fake.reset()
         return fake.origins
@@ -87,6 +93,8 @@ def provider_handlers(fake: "ProviderServer") -> dict[str, Handler]:
         "GET /faults": get_faults,
         "POST /faults": add_fault,
         "GET /ledger": get_ledger,
+        "GET /verdict": get_verdict,
+        "POST /verdict": get_verdict,
         "POST /reset": reset,
         **_shared_handlers(fake),
     }

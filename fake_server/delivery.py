@@ -97,7 +97,7 @@ def _is_plain(reply: Reply) -> bool:
 
 @functools.lru_cache(maxsize=64)
 def _head(reply: Reply, unix_time: int, closes: bool) -> bytes:
-    own = {"Date": formatdate(unix_time, usegmt=True)}
+    own = {"Date": _date(unix_time)}
     if reply.status not in (204, 304):
         own["Content-Type"] = reply.content_type
         if reply.framing == "length":
@@ -113,6 +113,11 @@ def _head(reply: Reply, unix_time: int, closes: bool) -> bytes:
     lines = [f"HTTP/1.1 {reply.status} {_REASONS.get(reply.status, 'Scripted')}"]
     lines += [f"{name}: {value}" for name, value in headers.items() if value is not None]
     return "\r\n".join([*lines, "", ""]).encode(errors="replace")
+
+
+@functools.lru_cache(maxsize=1)
+def _date(unix_time: int) -> str:
+    return formatdate(unix_time, usegmt=True)
 
 
 def _first(pieces: Iterable[bytes], count: int) -> Iterator[bytes]:

@@ -10,6 +10,7 @@ from . import content
 
 _SHOWN_BYTES = 2048
 _KEPT_WHOLE_BYTES = 64 * 1024
+_COMPACT_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 
 
 class Reply:
@@ -27,10 +28,10 @@ class Reply:
         self.content: content.Content = entry.get("rawBody", entry.get("bytes", b""))
         self.content_type = "text/plain; charset=utf-8" if "rawBody" in entry else "application/octet-stream"
         if "body" in entry:
-            text = json.dumps(entry["body"], ensure_ascii=False, separators=(",", ":"))
+            text = _COMPACT_JSON.encode(entry["body"])
             self.content, self.content_type = text.encode(errors="backslashreplace"), "application/json"
-        self.size = content.size(self.content)
-        if self.size <= _KEPT_WHOLE_BYTES:
+        self.size = len(self.content) if isinstance(self.content, bytes) else content.size(self.content)
+        if self.size <= _KEPT_WHOLE_BYTES and not isinstance(self.content, bytes):
             self.content = content.whole(self.content)
 
     @property

@@ -2,8 +2,10 @@
 
 import json
 import shlex
+import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 from mediaconform.conformance.casefile.loading import cases_in
@@ -75,3 +77,14 @@ def run_gate(folder, *words, **options):
     assert "Traceback" not in done.stderr, done.stderr
     report = json.loads((folder / "report.json").read_text())
     return done, {case["id"]: case for case in report["ports"][0]["cases"]}
+
+
+@contextmanager
+def serving(*words):
+    with subprocess.Popen(
+        [*CLI, "serve", *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            yield server, json.loads(server.stdout.readline())
+        finally:
+            server.send_signal(signal.SIGINT)

@@ -3,19 +3,35 @@
 import difflib
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from typing import Protocol, TypeVar
 
 from ..errors import UsageError
-from .case import Case
 
 
-def select(cases: Sequence[Case], patterns: Sequence[str], excluded: Sequence[str] = ()) -> list[Case]:
+class Choosable(Protocol):
+    """A case, or a fault of an audit."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def former_ids(self) -> Sequence[str]: ...
+
+    @property
+    def requirements(self) -> Sequence[str]: ...
+
+
+Chosen = TypeVar("Chosen", bound=Choosable)
+
+
+def select(cases: Sequence[Chosen], patterns: Sequence[str], excluded: Sequence[str] = ()) -> list[Chosen]:
     """A pattern that matches nothing is a mistake."""
     chosen = {id for pattern in patterns for id in _matched(cases, pattern, "-k")}
     left_out = {id for pattern in excluded for id in _matched(cases, pattern, "--exclude")}
     return [case for case in cases if (case.id in chosen or not patterns) and case.id not in left_out]
 
 
-def _matched(cases: Sequence[Case], pattern: str, option: str) -> set[str]:
+def _matched(cases: Sequence[Choosable], pattern: str, option: str) -> set[str]:
     """A pattern is read from the start of an id. Only if none starts so may it match further in."""
     for globs in ((pattern, f"{pattern}/*"), (f"*/{pattern}", f"*/{pattern}/*")):
         if matched := {case.id for case in cases if _matches(case, pattern, globs)}:
@@ -28,7 +44,7 @@ def _matched(cases: Sequence[Case], pattern: str, option: str) -> set[str]:
     )
 
 
-def _matches(case: Case, pattern: str, globs: Sequence[str]) -> bool:
+def _matches(case: Choosable, pattern: str, globs: Sequence[str]) -> bool:
     ids = (case.id, *case.former_ids)
     by_id = pattern in ids or any(fnmatchcase(id, glob) for id in ids for glob in globs)
     return by_id or any(fnmatchcase(requirement, pattern) for requirement in case.requirements)

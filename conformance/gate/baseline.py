@@ -65,6 +65,10 @@ class Baseline:
                     unseen -= _ids_of(load_with_sweep([path]))
         self._vanished = unseen
 
+    def find_vanished_from(self, ids: Iterable[str]) -> None:
+        """For an audit, whose cases are in no file."""
+        self._vanished = {id for entries in self._document["ports"].values() for id in entries} - set(ids)
+
     def excuses(self, port: PortReport, case: CaseReport) -> bool:
         entry = self._entry(port, case)
         has_failed = case["verdict"] in ("fail", "warn")

@@ -139,7 +139,9 @@ def _cause(rule: str, cases: Sequence[CaseReport], harm: Harm | None = None) -> 
     }
     if harm:
         cause["harm"] = harm
-    if "rerun" in example:
+    if " -- " in example.get("rerun", ""):  # an audit's, which replays one fault
+        cause["rerun"] = example["rerun"]
+    elif "rerun" in example:
         command = shlex.split(example["rerun"])[:-2]  # less its own -k
         cause["rerun"] = shlex.join(
             [*command, *(word for each in _patterns(cause["cases"]) for word in ("-k", each))]

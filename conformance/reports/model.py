@@ -29,7 +29,7 @@ _STALE = {
 class Observation(TypedDict):
     """One call, as it went."""
 
-    face: Literal["function", "tool"]
+    face: Literal["function", "tool", "command"]  # the last is an audit's
     call: int
     problems: list[Problem]
     sent: NotRequired[dict[str, Any]]

@@ -74,7 +74,7 @@ def _cause_lines(cause: Cause, port: PortReport, *, with_wire: bool) -> Iterator
     yield from rule_lines(cause["requirement"])
     failure = example.get("failure")
     call = f", call {failure['call'] + 1}" if failure and failure["call"] else ""
-    context = f" ({failure['face']} face{call})" if failure else ""
+    context = f" ({failure['face']} face{call})" if failure and failure["face"] != "command" else ""
     yield f"  {style('Example', bold=True)}  {printable(example['id'])}{context}"
     if "note" in example:
         yield f"    {printable(example['note'])}"

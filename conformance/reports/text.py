@@ -80,7 +80,8 @@ def failure_lines(case: CaseReport, port_name: str) -> Iterator[str]:
         return
     failure = case["failure"]
     call = f", call {failure['call'] + 1}" if failure["call"] else ""
-    context = printable(f"({port_name}, {failure['face']} face{call})")
+    face = "" if failure["face"] == "command" else f", {failure['face']} face"
+    context = printable(f"({port_name}{face}{call})")
     yield f"{label} {style(printable(case['id']), bold=True)} {context}"
     for id in rules_of(case):
         yield from rule_lines(id)

@@ -31,18 +31,28 @@ class Observer:
         self, face: Face, call: int, sent: JsonObject, evidence: Evidence, problems: Sequence[Problem]
     ) -> Observation:
         answer = evidence.answer.to_json() if evidence.answer else {}
-        journal = evidence.journal
+        answer |= {"events": list(evidence.events)} if evidence.events else {}
+        shown = self.observe_parts(sent, answer, evidence.journal, evidence.log, problems)
+        return {**shown, "face": face, "call": call, "elapsedMs": round(evidence.elapsed_ms, 1)}
+
+    def observe_parts(
+        self,
+        sent: JsonObject,
+        answer: JsonObject,
+        journal: Sequence[Exchange],
+        log: str,
+        problems: Sequence[Problem],
+    ) -> Observation:
         left_out = max(0, len(journal) - _FIRST_REQUESTS - _LAST_REQUESTS)
         shown = [*journal[:_FIRST_REQUESTS], *journal[_FIRST_REQUESTS + left_out :]]
         observation: Observation = {
-            "face": face,
-            "call": call,
+            "face": "command",
+            "call": 0,
             "problems": list(map(self._problem, problems)),
             "sent": self._abridged(sent),
-            "answer": self._abridged(answer | ({"events": list(evidence.events)} if evidence.events else {})),
+            "answer": self._abridged(answer),
             "trace": list(map(self._exchange, shown)),
-            "elapsedMs": round(evidence.elapsed_ms, 1),
-            "stderr": self._text(evidence.log[-_SEARCHED_BYTES:])[-_SHOWN_CHARACTERS:],
+            "stderr": self._text(log[-_SEARCHED_BYTES:])[-_SHOWN_CHARACTERS:],
         }
         if left_out:
             observation["trace"][_FIRST_REQUESTS]["leftOutBefore"] = left_out

@@ -9,7 +9,7 @@ from .request import Request
 
 # A job moves when it is asked about, so that no verdict depends on the machine's speed.
 POLLS_TO_END = 2
-LONGEST_JOB_MS = 60_000
+LONGEST_JOB_MS = 10_000  # so that a client with a long interval need not sit out two of them
 UNFINISHED = ("queued", "running")
 
 

@@ -77,13 +77,16 @@ class Route:
         found = self.path.fullmatch(path)
         if found is None:
             return False
-        request.path_values = {name: unquote(value) for name, value in found.groupdict().items()}
-        return all(_fits(request.value(name), patterns) for name, patterns in self.when.items())
-
-
-def _fits(value: Any, patterns: Sequence[re.Pattern[str]]) -> bool:
-    text = value if isinstance(value, str) else json.dumps(value, default=str)
-    return value is not None and any(pattern.fullmatch(text) for pattern in patterns)
+        if self.path.groups:
+            request.path_values = {name: unquote(value) for name, value in found.groupdict().items()}
+        for name, patterns in self.when.items():
+            value = request.value(name)
+            if value is None:
+                return False
+            text = value if isinstance(value, str) else json.dumps(value, default=str)
+            if not any(pattern.fullmatch(text) for pattern in patterns):
+                return False
+        return True
 
 
 @dataclass(frozen=True)

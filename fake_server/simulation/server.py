@@ -34,14 +34,21 @@ class ProviderServer(FakeServer):
         self.hand_to(self.simulator, self.simulator.clock)
 
     @property
-    def environment(self) -> dict[str, str]:
-        server, cdn, stranger = self.origins["server"], self.origins["cdn"], self.origins["stranger"]
-        facts = Facts(server=server, cdn=cdn, host=server.partition("://")[2], key=KEY)
+    def settings(self) -> dict[str, str]:
+        """The variables that hold the base URL and the key."""
+        server = self.origins["server"]
+        facts = Facts(server=server, cdn=self.origins["cdn"], host=server.partition("://")[2], key=KEY)
         return {
             **self._provider.environment(facts),
             "MEDIACONFORM_BASE_URL": server,
             "MEDIACONFORM_API_KEY": KEY,
-            "MEDIACONFORM_FILE_ORIGINS": f"{cdn} {stranger}",
+        }
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {
+            **self.settings,
+            "MEDIACONFORM_FILE_ORIGINS": f"{self.origins['cdn']} {self.origins['stranger']}",
             **(self._authority.environment if self._authority else {}),
             **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,127.0.0.2,localhost"),
         }

@@ -2,10 +2,12 @@
 
 import random
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
+
+import orjson
 
 from ..clocks import MovableClock
 from ..faults import FAULTS, Entry, Moment, is_refusal
@@ -20,7 +22,6 @@ from .values import ReplyValues, World
 
 KEY = "sk-mediaconform-fake-7c1e94b0d2a8"
 MAX_FILES = 10
-_MOVED = (301, 302, 307, 308)  # a 303 says that the request was carried out
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _EXPIRED: Entry = {
     "status": 403,
@@ -61,7 +62,6 @@ class Simulator:
         self.journal: list[Exchange] = []
         self.visits: list[Visit] = []
         self.injections: list[Injection] = []
-        self.on_visit: Callable[[], None] = lambda: None
         self._struck: set[int] = set()  # by index in `injections`
         self._random = random.Random()
 
@@ -86,7 +86,6 @@ class Simulator:
             entry = refusal.entry
         exchange.reply = Reply(entry)
         self.visits.append(visit)
-        self.on_visit()
         return exchange.reply
 
     def _serve(self, request: Request, visit: Visit) -> Entry:
@@ -103,7 +102,8 @@ class Simulator:
         if fault is None:
             return self._carry_out(request, route, visit)
         good: Entry = {}
-        if not (fault.turns_away or fault.status in _MOVED):
+        is_moved = fault.kind == "redirect" and fault.status != 303  # a 303 says that it was carried out
+        if not (fault.turns_away or is_moved):
             try:
                 good = self._carry_out(request, route, visit)
             except _Refusal as refusal:
@@ -113,14 +113,18 @@ class Simulator:
         return fault.spoil(Moment(good, self._error_body(fault.status or 500), elsewhere))
 
     def _admit(self, request: Request, route: Route) -> None:
-        auth = self.provider.auth
-        if auth and request.exchange.origin == "server":
-            given = ((request.value(place), prefixes) for place, prefixes in auth.items())
-            if not any(value == prefix + KEY for value, prefixes in given for prefix in prefixes):
-                raise self._refusal(401, "The API key is missing or wrong")
+        if request.exchange.origin == "server" and not self._has_the_key(request):
+            raise self._refusal(401, "The API key is missing or wrong")
         for name in route.requires:
             if request.value(name) is None:
                 raise self._refusal(400, f"{name} is required")
+
+    def _has_the_key(self, request: Request) -> bool:
+        for place, prefixes in self.provider.auth.items():
+            given = request.value(place)
+            if isinstance(given, str) and given.endswith(KEY) and given.removesuffix(KEY) in prefixes:
+                return True
+        return not self.provider.auth
 
     def _strike(self, step: str) -> Injection | None:
         for index, injection in enumerate(self.injections):
@@ -143,7 +147,7 @@ class Simulator:
         if route.step in ("upload", "other"):
             if id and id not in self.world.uploads:
                 raise self._missing(request, route, "upload")
-            return _shown(route, route.view, "always", ReplyValues(self.world, request, id))
+            return self._render(route, route.view, "always", ReplyValues(self.world, request, id))
         job = visit.job = self.world.jobs.get(id or "")
         if job is None:
             raise self._missing(request, route, "job")
@@ -198,10 +202,24 @@ class Simulator:
         if job.has_ended:
             self.world.unfinished.pop(job.id, None)
         values = ReplyValues(self.world, request, job.id, job, job.files[0] if job.files else None)
-        entry = _shown(route, route.view or job.start.view, state, values)
+        entry = self._render(route, route.view or job.start.view, state, values)
         visit.told_end = job.has_ended and state == job.state
         visit.gave_result = state == "succeeded" and (values.gave_a_file or job.start.media is None)
         visit.gave_links = "server" in values.used
+        return entry
+
+    def _render(self, route: Route, view: View | None, state: str, values: ReplyValues) -> Entry:
+        assert view, "a provider is loaded only if these routes have one"
+        template = view.reply_for(state, values.job.start.media if values.job else None)
+        entry: dict[str, Any] = {"status": route.status or 200, **template(values)}
+        if "body" in entry:
+            try:
+                entry["bytes"] = orjson.dumps(entry.pop("body"))  # ten times as quick as json on base64
+            except orjson.JSONEncodeError as error:  # it would echo a value such as half a character
+                raise self._refusal(400, f"The request has a value that is not allowed: {error}") from None
+            entry["headers"] = {"Content-Type": "application/json", **entry.get("headers", {})}
+        elif "bytes" in entry:
+            entry["bytes"] = entry["bytes"] or b""
         return entry
 
     def _download(self, request: Request, route: Route, visit: Visit, file: File | None) -> Entry:
@@ -229,17 +247,7 @@ class Simulator:
         return errors.get(str(status), errors["default"])(Facts(facts))
 
     def _token(self) -> str:
-        return self._random.randbytes(12).hex()
+        return f"{self._random.getrandbits(96):024x}"
 
     def _new_id(self) -> str:
         return str(uuid.uuid4()) if self.provider.uses_uuids else self._token()
-
-
-def _shown(route: Route, view: View | None, state: str, values: ReplyValues) -> Entry:
-    assert view, "a provider is loaded only if these routes have one"
-    entry: dict[str, Any] = view.reply_for(state, values.job.start.media if values.job else None)(values)
-    if route.status:
-        entry.setdefault("status", route.status)
-    if "bytes" in entry:
-        entry["bytes"] = entry["bytes"] or b""
-    return entry

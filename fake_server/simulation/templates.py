@@ -35,6 +35,8 @@ def compile_template(written: Any, names: Collection[str], file: object, locatio
     def compile_part(part: Any, *steps: str | int) -> Template:
         return compile_template(part, names, file, (*location, *steps))
 
+    if _is_fixed(written):
+        return lambda values: written
     if isinstance(written, str):
         for name in _PLACEHOLDER.findall(written):
             if name.partition(".")[0] not in names:
@@ -45,21 +47,35 @@ def compile_template(written: Any, names: Collection[str], file: object, locatio
     if isinstance(written, list):
         items = [compile_part(item, index) for index, item in enumerate(written)]
         return lambda values: [item(values) for item in items]
-    if not isinstance(written, dict):
-        return lambda values: written
     if len(written) == 1 and (loop := next(iter(written))) in _LOOPS:
         repeated = compile_part(written[loop], loop)
         return lambda values: [repeated(each) for each in values.each(loop)]
-    fields = [(compile_part(key, key), compile_part(item, key)) for key, item in written.items()]
-    return lambda values: {str(key(values)): item(values) for key, item in fields}
+    changing = [(key, compile_part(item, key)) for key, item in written.items() if not _is_fixed(item)]
+    renamed = [(key, compile_part(key, key)) for key in written if not _is_fixed(key)]
+
+    def fill(values: Values) -> dict[str, Any]:
+        filled: dict[str, Any] = written.copy()
+        for key, item in changing:
+            filled[key] = item(values)
+        for key, name in renamed:
+            filled[str(name(values))] = filled.pop(key)
+        return filled
+
+    return fill
+
+
+def _is_fixed(written: Any) -> bool:
+    if isinstance(written, dict):
+        return all(key not in _LOOPS and _is_fixed(key) and _is_fixed(item) for key, item in written.items())
+    if isinstance(written, list):
+        return all(map(_is_fixed, written))
+    return not (isinstance(written, str) and _PLACEHOLDER.search(written))
 
 
 def _text(written: str) -> Template:
     if whole := _PLACEHOLDER.fullmatch(written):
         name = whole[1]
         return lambda values: values.value(name)
-    if not _PLACEHOLDER.search(written):
-        return lambda values: written
     return lambda values: _PLACEHOLDER.sub(lambda found: _spelt(values.value(found[1])), written)
 
 

@@ -4,16 +4,14 @@ import io
 import json
 import os
 import re
-import signal
 import ssl
 import subprocess
 import wave
-from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 import pytest
-from harness_kit import CLI, ROOT
+from harness_kit import CLI, ROOT, serving
 from PIL import Image
 
 from mediaconform.conformance.casefile.sharing import merge_patch
@@ -109,6 +107,7 @@ async def test_an_upload_is_described_in_the_reply(replicate):
         ({"json": {"inputs": {}}}, 400),
         ({"json": None, "content": b"\xff{"}, 400),
         ({"json": {"input": {"num_outputs": 10**9}}}, 400),
+        ({"json": None, "content": b'{"input": {"prompt": "\\ud800"}}'}, 400),
         ({"url": "/v2/predictions"}, 404),
     ],
 )
@@ -166,17 +165,6 @@ def test_a_faulty_provider_file_is_refused_with_the_place(tmp_path, patch, messa
 
     with pytest.raises(DocumentError, match=message):
         load_provider(file)
-
-
-@contextmanager
-def serving(*words):
-    with subprocess.Popen(
-        [*CLI, "serve", *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield server, json.loads(server.stdout.readline())
-        finally:
-            server.send_signal(signal.SIGINT)
 
 
 def test_serve_prints_the_variables_and_takes_faults_and_time():

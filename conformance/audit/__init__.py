@@ -1,0 +1,1 @@
+"""Judges any client by what it does to a simulated provider. It needs no adapter."""

@@ -1,0 +1,164 @@
+"""`audit` as a user meets it: its report, its refusals, and what it leaves behind."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from audit_kit import CLIENT, audit, findings
+from harness_kit import CLI, cli
+
+from mediaconform.fake_server.simulation.simulator import KEY
+
+BUGGY = [*CLIENT, "restarts_on_500"]
+PYTHON = [sys.executable, "-I", "-S", "-c"]
+START = """
+import json, os, sys, time, urllib.request
+def start(key=os.environ["REPLICATE_API_TOKEN"]):
+    url = os.environ["REPLICATE_BASE_URL"] + "/v1/models/a/b/predictions"
+    urllib.request.urlopen(urllib.request.Request(url, b'{"input": {}}', {"Authorization": "Bearer " + key}))
+"""
+
+
+@pytest.fixture
+def env(tmp_path):
+    """It checks that the audit leaves no temporary file."""
+    (scratch := tmp_path / "scratch").mkdir()
+    yield {**os.environ, "TMPDIR": str(scratch)}
+    assert list(scratch.iterdir()) == []
+
+
+def test_a_finding_tells_what_happened_and_its_command_replays_it(tmp_path, env):
+    done, port = audit(
+        tmp_path, "-k", "start/50*/once", "--html", "r.html", "--junit", "r.xml", *BUGGY, env=env
+    )
+
+    assert (done.returncode, port["harms"]) == (1, ["second-charge"])
+    assert findings(port) == {"start/500/once": ["second-charge"]}
+    assert "The first start met HTTP 500. The program sent 2 starts, ran up 2 charges" in done.stdout
+    assert done.stdout.count("> POST {server}/v1/models/acme/painter/predictions") == 2
+    [cause] = port["causes"]
+    again = cli(*shlex.split(cause["rerun"])[1:], cwd=tmp_path)
+    assert (again.returncode, "1 passed, 1 failed" in again.stdout) == (1, True)
+    assert cause["rerun"] in cli("report", "report.json", cwd=tmp_path).stdout
+
+
+def test_a_baseline_excuses_a_harm_and_an_entry_for_no_fault_is_stale(tmp_path):
+    options = ["-k", "start/500/once", "--baseline", "known.json"]
+    assert audit(tmp_path, *options, "--update-baseline", *BUGGY)[0].returncode == 0
+    known = json.loads((tmp_path / "known.json").read_text())
+    known["ports"][shlex.join(BUGGY)] |= {
+        "upload/500/once": "it used to upload",
+        "poll/520/once": "not run now",
+    }
+    (tmp_path / "known.json").write_text(json.dumps(known))
+
+    done, port = audit(tmp_path, *options, *BUGGY)
+
+    assert [case["verdict"] for case in port["cases"]] == ["pass", "known-failure"]
+    assert (done.returncode, [entry["id"] for entry in port["stale"]]) == (1, ["upload/500/once"])
+
+
+@pytest.mark.parametrize(
+    ("command", "messages"),
+    [
+        (["no-such-program"], ["cannot start `no-such-program`"]),
+        ([*PYTHON, "pass"], ["never reached the simulated replicate", "REPLICATE_BASE_URL"]),
+        (
+            [*PYTHON, START + "start('wrong')"],
+            ["failed: it exited with status 1", "401", "The API key is missing"],
+        ),
+        ([*PYTHON, START + "del os.environ['SSL_CERT_FILE']; start()"], ["may not trust", "--http"]),
+        (
+            # The name goes to the audit's own proxy, and is never looked up.
+            [
+                *PYTHON,
+                START
+                + "assert urllib.request.getproxies()['https']; urllib.request.urlopen('https://api.invalid')",
+            ],
+            ["It asked for api.invalid, which the audit's proxy refused"],
+        ),
+    ],
+    ids=["missing", "does nothing", "fails", "distrusts", "goes elsewhere"],
+)
+def test_a_command_that_cannot_be_audited_is_told_why(tmp_path, env, command, messages):
+    done, port = audit(tmp_path, "--", *command, env=env)
+
+    assert (done.returncode, port) == (2, None)
+    assert [message for message in messages if message not in done.stderr] == []
+
+
+NEVER_ENDS = """
+import subprocess, tempfile
+tempfile.mkdtemp()
+helpers = [subprocess.Popen(["sleep", "600"], start_new_session=apart) for apart in (False, True)]
+with open("pids.new", "w") as file:
+    print(os.getpid(), *(helper.pid for helper in helpers), file=file)
+os.rename("pids.new", "pids")
+start()
+time.sleep(600)
+"""
+
+
+def survivors(folder):
+    def is_alive(pid):
+        try:
+            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    pids = list(map(int, (folder / "pids").read_text().split()))
+    for _ in range(500):
+        if pids := list(filter(is_alive, pids)):
+            time.sleep(0.01)
+    return pids
+
+
+def test_a_command_that_never_ends_is_stopped_with_all_that_it_started(tmp_path, env):
+    done, _ = audit(tmp_path, "--timeout", "3", "--", *PYTHON, START + NEVER_ENDS, env=env)
+
+    assert (done.returncode, "did not end within 3 s" in done.stderr, survivors(tmp_path)) == (2, True, [])
+
+
+def test_ctrl_c_leaves_nothing_behind(tmp_path, env):
+    command = [*CLI, "audit", "--provider", "replicate", "--", *PYTHON, START + NEVER_ENDS]
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE) as process:
+        while not (tmp_path / "pids").exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+
+    assert (process.returncode, survivors(tmp_path)) == (130, [])
+
+
+def test_no_real_key_reaches_the_command_and_a_passed_value_is_not_shown(tmp_path):
+    real = dict.fromkeys(
+        ["REPLICATE_API_TOKEN", "OPENAI_API_KEY", "MY_SECRET", "HTTPS_PROXY"], "a-real-secret"
+    )
+    program = (
+        "import json, os, sys; json.dump(dict(os.environ), open('env.json', 'w')); sys.exit(os.environ['DB'])"
+    )
+    passed = ["--pass-env", "DB", "--pass-env", "REPLICATE_API_TOKEN"]
+
+    done, _ = audit(
+        tmp_path, *passed, "--", *PYTHON, program, env={**os.environ, **real, "DB": "passed-value"}
+    )
+
+    seen = json.loads((tmp_path / "env.json").read_text())
+    assert (seen["REPLICATE_API_TOKEN"], seen["DB"]) == (KEY, "passed-value")
+    assert "a-real-secret" not in seen.values()
+    assert "| {$DB}" in done.stderr
+
+
+def test_a_program_that_does_its_work_only_once_does_not_pass(tmp_path):
+    caches = ["sh", "-c", 'test -e done || { touch done; exec "$@"; }', "sh", *CLIENT]
+
+    done, port = audit(tmp_path, "-k", "start/500/once", "--", *caches)
+
+    assert done.returncode == 1
+    assert findings(port) == {"start/500/once": "error"}
