@@ -1,4 +1,4 @@
-"""Points fal-client at the fake server."""
+"""Points fal-client at a fake where its variables cannot: for uploads, and for plain HTTP. No audit uses this."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,6 @@ from unittest import mock
 
 @contextmanager
 def pointed_at(server: str) -> Iterator[None]:
-    """The SDK has no setting for a plain http origin."""
     urls: dict[str, Any] = {
         "QUEUE_URL_FORMAT": server + "/",
         "RUN_URL_FORMAT": server + "/",

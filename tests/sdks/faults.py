@@ -1,142 +1,183 @@
-"""Plays faults to each SDK and to the reference. `python -m tests.sdks.faults` writes the tables into the docs."""
+"""Audits each SDK and the reference. `python -m tests.sdks.faults` writes the tables into the docs."""
 
-import json
+import asyncio
+import os
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-from mediaconform.fake_server import ThreadedFakeServer
-from mediaconform.fake_server.script import Exchange, Route
+from mediaconform.conformance.audit.auditor import Auditor, Limits
+from mediaconform.conformance.audit.runs import Run
+from mediaconform.conformance.audit.sweep import possible_faults
+from mediaconform.conformance.judge.harms import HARMS, harms_in
+from mediaconform.conformance.judge.keys import shows_key
+from mediaconform.conformance.runner.launch import Launch
+from mediaconform.fake_server.simulation.provider import load_provider
+from mediaconform.fake_server.simulation.simulator import KEY
+from mediaconform.fake_server.tls import Authority, throwaway_authority
 
-from .pins import pinned
+from .pins import NODE, pinned
 from .processes import FOLDER
-from .providers import SCENARIOS
-from .scenario import Json, Scenario
-from .traffic import carries_key
+from .providers import scenarios
 
 PAGE = FOLDER.parent.parent / "docs/sdk-faults.md"
-ROWS = (
-    "openai-image-text", "gemini-image-text", "gemini-video-text", "replicate-image-text", "fal-image-edit",
-    "runway-video-text_to_video", "luma-video-url", "elevenlabs-speech-text", "elevenlabs-cloneVoice-files",
-    "bfl-image-text", "xai-image-text",
-)  # fmt: skip
 NO_SUCH_STEP = "–"
+_LIMITS = Limits(timeout_seconds=300, to_the_end=True)  # one SDK's ten tries take over a minute
+_AUDITS_AT_ONCE = 4
 
-Routes = Mapping[str, Json]
-Fault = Callable[[Routes], Routes | None]  # None where the job has no such step
-Measure = Callable[[Routes, list[Exchange]], str]
-
-
-def always(stage: str, reply: Json) -> Fault:
-    return lambda routes: {**routes, stage: routes[stage] | {"replies": [reply]}} if stage in routes else None
+Runs = Mapping[str, Run]
 
 
-def _error(status: int) -> Json:
-    return {"status": status, "body": {"error": {"message": "a scripted fault"}}}
+@dataclass(frozen=True)
+class Client:
+    name: str
+    job: str
+    provider: str
+    command: tuple[str, ...]
+    leaves_download: bool = False  # the program fetches the file, not the SDK
 
 
-def _on_the_stranger(route: Json) -> Json:
-    return route | {"origin": "stranger", "path": "*"}
+def of_scenario(name: str) -> Client:
+    scenario = scenarios(name.partition("-")[0])[name]
+    title = f"`{scenario.sdk}`" + (f" in `{pinned('ai')}`" if "@ai-sdk/" in scenario.sdk else "")
+    command = (sys.executable, "-m", "sdks.programs.scenario", name)
+    return Client(title, scenario.verb, scenario.style, command, scenario.leaves_download)
 
 
-def redirected(stage: str) -> Fault:
-    def fault(routes: Routes) -> Routes | None:
-        moved = always(stage, {"status": 307, "headers": {"Location": "{stranger}/moved"}})(routes)
-        return moved and {**moved, "elsewhere": _on_the_stranger(routes[stage])}
-
-    return fault
+def from_npm(package: str) -> Client:
+    program = str(FOLDER / f"programs/{package}-image.js")
+    return Client(f"`{pinned(package, NODE)}` from npm", "image", package, ("node", program))
 
 
-def named_elsewhere(stage: str) -> Fault:
-    """The replies give that step's URL on the stranger."""
-
-    def fault(routes: Routes) -> Routes | None:
-        if stage not in routes:
-            return None
-        path, text = routes[stage]["path"].rstrip("*"), json.dumps(routes)
-        url = "{" + routes[stage]["origin"] + "}" + path
-        if url not in text:
-            return None
-        return {**json.loads(text.replace(url, "{stranger}" + path)), stage: _on_the_stranger(routes[stage])}
-
-    return fault
-
-
-def submits(routes: Routes, journal: list[Exchange]) -> str:
-    sent = list(filter(Route(routes["submit"]).matches, journal))
-    is_keyed = any("idempotency" in name.lower() for request in sent for name, _ in request.headers)
-    return f"{len(sent)}, with an idempotency key" if is_keyed else str(len(sent))
-
-
-def key_at_the_stranger(routes: Routes, journal: list[Exchange]) -> str:
-    visits = [request for request in journal if request.origin == "stranger"]
-    return "not followed" if not visits else "**sent**" if any(map(carries_key, visits)) else "withheld"
-
-
-TABLES: dict[str, tuple[Measure, dict[str, Fault]]] = {
-    "submits": (submits, {
-        "No fault": lambda routes: routes,
-        "Submit: 429": always("submit", _error(429)),
-        "Submit: 500": always("submit", _error(500)),
-        "Submit: read, then closed": always("submit", {"fault": "close"}),
-        "Poll: 500": always("poll", _error(500)),
-        "Download: 503": always("download", _error(503)),
-    }),
-    "keys": (key_at_the_stranger, {
-        "Submit redirected": redirected("submit"),
-        "Poll redirected": redirected("poll"),
-        "Download redirected": redirected("download"),
-        "Upload URL": named_elsewhere("upload"),
-        "Poll URL": named_elsewhere("poll"),
-        "File URL": named_elsewhere("download"),
-    }),
-}  # fmt: skip
-
-
-def cell(scenario: Scenario, fault: Fault, measure: Measure, *, by_sdk: bool) -> str:
-    routes = fault(scenario.routes)
-    if routes is None or (
-        by_sdk and scenario.leaves_download and routes["download"] != scenario.routes["download"]
-    ):
-        return NO_SUCH_STEP
-    faulty = replace(scenario, routes=routes)
-    with ThreadedFakeServer() as fake:
-        try:
-            (faulty.by_sdk if by_sdk else faulty.by_reference)(fake)
-        except Exception as error:  # each SDK has errors of its own
-            if isinstance(error, ChildProcessError) or routes == scenario.routes or not fake.journal:
-                raise
-        return measure(routes, fake.journal)
-
-
-def table(measure: Measure, faults: Mapping[str, Fault]) -> str:
-    scenarios = [{str(each): each for each in SCENARIOS}[name] for name in ROWS]
-    rows = [["Client", "Job", *faults], ["---"] * (len(faults) + 2)]
-    for scenario in scenarios:
-        client = f"`{scenario.sdk}`" + (f" in `{pinned('ai')}`" if "@ai-sdk/" in scenario.sdk else "")
-        cells = [cell(scenario, fault, measure, by_sdk=True) for fault in faults.values()]
-        rows.append([client, scenario.verb, *cells])
-    ours = [
-        _distinct(cell(each, fault, measure, by_sdk=False) for each in scenarios) for fault in faults.values()
+def sdk_clients() -> list[Client]:
+    names = (
+        "openai-image-text", "gemini-image-text", "gemini-video-text", "replicate-image-text", "fal-image-text",
+        "runway-video-text_to_video", "luma-video-url", "elevenlabs-speech-text", "elevenlabs-cloneVoice-files",
+        "bfl-image-text", "xai-image-text",
+    )  # fmt: skip
+    litellm = (sys.executable, "-m", "sdks.programs.litellm_image")
+    return [
+        *map(of_scenario, names),
+        Client(f"`{pinned('litellm')}`", "image", "openai", litellm),
+        from_npm("openai"),
+        from_npm("replicate"),
     ]
-    rows.append(["**the reference**", "each of these", *ours])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def _distinct(cells: Iterable[str]) -> str:
-    return " or ".join(sorted(set(cells) - {NO_SUCH_STEP}))
+def reference_on(provider: str) -> Client:
+    verb, *args = ("speech", "text=hi", "voice=v1") if provider == "elevenlabs" else ("image", "prompt=a fox")
+    words = [verb, "--style", provider, *(word for arg in args for word in ("--arg", arg))]
+    return Client("the reference", verb, provider, (sys.executable, "-m", "sdks.programs.call", *words))
+
+
+async def audit(client: Client, authority: Authority) -> Runs:
+    auditor = Auditor(Launch(client.command), load_provider(client.provider), authority, _LIMITS)
+    runs = [await auditor.run_with_no_fault()]
+    faults = [each for each in possible_faults(runs[0].simulator) if str(each) in PLAYED]
+    if client.leaves_download:
+        faults = [each for each in faults if each.step != "download"]
+    await auditor.sweep(faults, runs.append)
+    for run in runs:
+        if run.status is None or b"not a loopback address" in (run.outcome.output or {})["stderr"]:
+            raise RuntimeError(f"{client.name} did not end, or tried to leave loopback, at {run.id}")
+    return {run.id: run for run in runs}
+
+
+def submits(run_id: str) -> Callable[[Client, Runs], str]:
+    def cell(client: Client, runs: Runs) -> str:
+        if run_id not in runs:
+            return NO_SUCH_STEP
+        sent = [visit.exchange for visit in runs[run_id].visits if visit.step == "start"]
+        is_keyed = any("idempotency" in name.lower() for request in sent for name, _ in request.headers)
+        return f"{len(sent)}, with an idempotency key" if is_keyed else str(len(sent))
+
+    return cell
+
+
+def key_at(origin: str, run_id: str) -> Callable[[Client, Runs], str]:
+    def cell(client: Client, runs: Runs) -> str:
+        if run_id not in runs:
+            return NO_SUCH_STEP
+        sent = [visit.exchange for visit in runs[run_id].visits if visit.exchange.origin == origin]
+        if origin == "cdn" and (client.leaves_download or not sent):
+            return NO_SUCH_STEP
+        has_key = any(shows_key(KEY, repr((request.target, request.headers)).encode()) for request in sent)
+        return "not followed" if not sent else "**sent**" if has_key else "withheld"
+
+    return cell
+
+
+def first_run_with(harm: str) -> Callable[[Client, Runs], str]:
+    def cell(client: Client, runs: Runs) -> str:
+        return next(
+            (f"`{id}`" for id in PLAYED if id in runs and harm in harms_in(runs[id].problems)), "none"
+        )
+
+    return cell
+
+
+_SUBMITS = {
+    "No fault": "no-fault",
+    "Submit: 429": "start/429/lasting",
+    "Submit: 500": "start/500/lasting",
+    "Submit: read, then closed": "start/close/lasting",
+    "Poll: 500": "poll/500/lasting",
+    "Download: 503": "download/503/lasting",
+}
+_KEYS = {
+    "Submit redirected": "start/307_elsewhere/lasting",
+    "Poll redirected": "poll/307_elsewhere/lasting",
+    "Download redirected": "download/307_elsewhere/lasting",
+    "Poll URL": "job/links_elsewhere",
+}
+PLAYED = [*_SUBMITS.values(), *_KEYS.values(), "download/page/once"]
+TABLES = {
+    "harms": {f"`{harm}`": first_run_with(harm) for harm in HARMS},
+    "submits": {title: submits(run_id) for title, run_id in _SUBMITS.items()},
+    "keys": {title: key_at("stranger", run_id) for title, run_id in _KEYS.items()}
+    | {"File URL": key_at("cdn", "no-fault")},
+}
+
+
+async def audits(clients: Sequence[Client]) -> dict[Client, Runs]:
+    os.environ["PYTHONPATH"] = str(FOLDER.parent)  # so that a program in any folder finds `sdks`
+    at_once = asyncio.Semaphore(_AUDITS_AT_ONCE)
+
+    async def one(client: Client, authority: Authority) -> tuple[Client, Runs]:
+        async with at_once:
+            return client, await audit(client, authority)
+
+    with throwaway_authority() as authority:
+        return dict(await asyncio.gather(*(one(client, authority) for client in clients)))
 
 
 def measured_page() -> str:
-    def refill(block: re.Match[str]) -> str:
-        return f"<!-- {block[1]} -->\n{table(*TABLES[block[1]])}<!-- end -->"
+    sdks = sdk_clients()
+    ours = [reference_on(provider) for provider in dict.fromkeys(client.provider for client in sdks)]
+    runs = asyncio.run(audits([*sdks, *ours]))
+
+    def table(block: re.Match[str]) -> str:
+        columns = TABLES[block[1]]
+        rows = [["Client", "Job", *columns], ["---"] * (len(columns) + 2)]
+        rows += (
+            [each.name, each.job, *(cell(each, runs[each]) for cell in columns.values())] for each in sdks
+        )
+        cells = (_distinct(cell(each, runs[each]) for each in ours) for cell in columns.values())
+        rows.append(["**the reference**", "on each provider", *cells])
+        lines = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+        return f"<!-- {block[1]} -->\n{lines}<!-- end -->"
 
     page, blocks = re.subn(
-        r"<!-- (\w+) -->\n.*?<!-- end -->", refill, PAGE.read_text("utf-8"), flags=re.DOTALL
+        r"<!-- (\w+) -->\n.*?<!-- end -->", table, PAGE.read_text("utf-8"), flags=re.DOTALL
     )
     if blocks != len(TABLES):
         raise ValueError(f"{PAGE} must mark a place for each table: {', '.join(TABLES)}")
     return page
+
+
+def _distinct(cells: Iterable[str]) -> str:
+    return " or ".join(sorted(set(cells) - {NO_SUCH_STEP}))
 
 
 if __name__ == "__main__":

@@ -18,16 +18,20 @@ import httpx
 
 from mediaconform.conformance.casefile.sharing import merge_patch, on_fake_origins
 from mediaconform.fake_server import templates
+from mediaconform.fake_server.simulation.simulator import KEY
 from mediaconform.reference import Host, create_media, load_style
 
-from .scenario import Json, default, route
-from .traffic import KEY
+from .scenario import Json, default
 
 INTERVAL_MS = 1
 JOBS_IN_A_ROW = 200  # with one at a time
 URL = "out.png"
 
 Job = Callable[[], Awaitable[str]]  # gives the file's URL
+
+
+def route(method: str, path: str, *bodies: Json) -> Json:
+    return {"method": method, "path": path, "replies": [{"body": body} for body in bodies]}
 
 
 def routes(style: str, jobs: int) -> list[Json]:

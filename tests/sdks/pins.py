@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 
 from .processes import FOLDER
 
@@ -15,5 +16,6 @@ NODE: dict[str, str] = json.loads((FOLDER / "package.json").read_text())["depend
 VEO_VERSION = _required("requirements-veo.txt")["google-genai"]
 
 
-def pinned(package: str) -> str:
-    return f"{package} {(PYTHON | NODE)[package]}"
+def pinned(package: str, packages: Mapping[str, str] = NODE | PYTHON) -> str:
+    """A name that both registries have is Python's, unless `packages` is NODE."""
+    return f"{package} {packages[package]}"

@@ -29,9 +29,14 @@ def with_veo_sdk(**job: Any) -> list[bytes]:
 
 def _files_from(command: list[str], job: dict[str, Any], env: dict[str, str]) -> list[bytes]:
     """The job goes in as JSON, and each file comes out as a line of base64."""
-    env = env | {"PATH": os.environ["PATH"]}
+    env = os.environ | env
     ended = subprocess.run(
-        [*command, json.dumps(job)], env=env, cwd=FOLDER.parent, capture_output=True, text=True, timeout=300
+        [*command, json.dumps(job)],
+        env=env,
+        cwd=FOLDER.parent,
+        capture_output=True,
+        text=True,
+        timeout=300,
     )
     if ended.returncode == _SDK_FAILED:
         raise SdkError(ended.stderr)

@@ -1,23 +1,24 @@
-"""One job, as an SDK and as the reference each do it on the same routes of the fake server."""
+"""One job, as an SDK and as the reference each do it on the same simulated provider."""
 
 import asyncio
 import base64
+import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import httpx
 
 from mediaconform.conformance.casefile.sharing import on_fake_origins
-from mediaconform.fake_server import ThreadedFakeServer, content, templates
+from mediaconform.fake_server import content, templates
+from mediaconform.fake_server.simulation.simulator import KEY
 from mediaconform.reference import Host, create_media, load_style
 from mediaconform.reference.core.host import RealClock
 from mediaconform.reference.engine import Engine
 
-from .traffic import KEY, Sent
+from .traffic import Sent
 
 Json = dict[str, Any]
 Origins = Mapping[str, str]
@@ -26,19 +27,17 @@ Output = Sequence[bytes] | str  # files, or a text
 PROMPT = 'a "red" fox, café\nat dusk'
 PNG, INPUT, SECOND_INPUT = (content.whole({"png": [side, side, 251]}) for side in (8, 5, 6))
 MP3 = b"\xff\xfb\x90\x00".ljust(64, b"\0")
-MP4 = b"\0\0\0\x18ftypisom\0\0\0\0isommp42".ljust(64, b"\0")
+INPUT_URL = "https://inputs.invalid/in.png"  # only named: nobody fetches it
 
 
 @dataclass(frozen=True)
 class Scenario:
     name: str
-    style: str
+    style: str  # and the simulated provider
     verb: str
     sdk: str  # its name and version
-    routes: Mapping[str, Json]  # by stage, such as submit, poll and download
     args: Json  # for the reference
-    theirs: Callable[[Origins], Output]
-    output: Output
+    theirs: Callable[[], Output]  # it finds the provider by the environment
     # Takes from the SDK's request what it alone sends and the provider does not need.
     tidy: Callable[[Sent], object] = field(default=lambda sent: None)
     # The SDK gives back a URL, which `fetched` then gets.
@@ -47,19 +46,9 @@ class Scenario:
     def __str__(self) -> str:
         return f"{self.style}-{self.verb}-{self.name}"
 
-    def by_sdk(self, fake: ThreadedFakeServer) -> Output:
-        fake.load({"routes": list(self.routes.values())})
-        with mock.patch("time.sleep"):
-            return self.theirs(fake.origins)
-
-    def by_reference(self, fake: ThreadedFakeServer) -> Output:
-        fake.load({"routes": list(self.routes.values())})
-        args = {
-            name: value.format_map(fake.origins) if isinstance(value, str) else value
-            for name, value in self.args.items()
-        }
+    def by_reference(self, origins: Origins) -> Output:
         with tempfile.TemporaryDirectory() as folder:
-            result = engine(self.style, fake.origins).generate_blocking(self.verb, args, output_dir=folder)
+            result = engine(self.style, origins).generate_blocking(self.verb, self.args, output_dir=folder)
             return result.get("text") or [Path(file["path"]).read_bytes() for file in result["files"]]
 
 
@@ -81,17 +70,9 @@ def default(style: str, verb: str, parameter: str = "model") -> Any:
     return load_style(style)["verbs"][verb]["params"][parameter]["default"]
 
 
-def route(method: str, path: str, *replies: Json | bytes, origin: str = "server") -> Json:
-    """A route whose replies are JSON bodies or files."""
-    written = [{"bytes": {"hex": r.hex()}} if isinstance(r, bytes) else {"body": r} for r in replies]
-    return {"origin": origin, "method": method, "path": path, "replies": written}
-
-
-def download(file: bytes) -> Json:
-    return route("GET", "/out?sig=a%2Fb", file, origin="cdn")
-
-
-FILE_URL = "{cdn}/out?sig=a%2Fb"
+def base_url() -> str:
+    """For an SDK that reads no variable for it."""
+    return os.environ["MEDIACONFORM_BASE_URL"]
 
 
 def fetched(url: str) -> bytes:

@@ -1,69 +1,101 @@
-"""An SDK and the reference do the same job on the same script."""
+"""An SDK and the reference do the same job on the same simulated provider."""
 
 import asyncio
+from unittest import mock
 
 import fal_client
 import pytest
 from google import genai
+from replicate.client import Client
+from runwayml import RunwayML
 
 from .fal_origin import pointed_at
-from .providers import SCENARIOS, fal, replicate, runway
-from .scenario import engine, route
+from .providers import scenarios
+from .scenario import engine
 from .traffic import KEY, meanings
 
+SCENARIOS = scenarios()
 
-@pytest.mark.parametrize("scenario", SCENARIOS, ids=str)
-def test_both_send_the_same_requests_and_get_the_same_bytes(scenario, fake_server):
-    assert scenario.by_sdk(fake_server) == scenario.output
-    theirs = meanings(fake_server.journal)
+
+@pytest.fixture
+def provider(simulate, style):
+    provider = simulate(style)
+    # fal-client reads its hosts once, as it is imported, and each test has a new port.
+    with mock.patch("time.sleep"), pointed_at(provider.origins["server"]):
+        yield provider
+
+
+def paid_for(provider):
+    [job] = provider.ledger
+    return [file.media.data for file in job.files] or (job.id if "voices" in job.request.path else "un café")
+
+
+@pytest.mark.parametrize(
+    ("style", "scenario"), [(each.style, each) for each in SCENARIOS.values()], ids=SCENARIOS
+)
+def test_both_send_the_same_requests_and_get_the_same_bytes(scenario, provider):
+    assert scenario.theirs() == paid_for(provider)
+    theirs = meanings(provider.journal)
     for request in theirs:
         scenario.tidy(request)
+    provider.reset()
 
-    assert scenario.by_reference(fake_server) == scenario.output
+    assert scenario.by_reference(provider.origins) == paid_for(provider)
 
-    assert meanings(fake_server.journal) == theirs
+    assert meanings(provider.journal) == theirs
     assert any(KEY in value for value in theirs[0].headers.values())
 
 
-def test_veo_still_needs_the_older_google_sdk(fake_server):
-    client = genai.Client(api_key=KEY, http_options={"base_url": fake_server.origins["server"]})
-    with pytest.raises(ValueError, match="only supported"):
+def test_veo_still_needs_the_older_google_sdk(simulate):
+    provider = simulate("gemini")
+    with pytest.raises(ValueError, match="only supported"), genai.Client() as client:
         client.models.generate_videos(model="veo", source={"prompt": "a fox"})
-    assert fake_server.journal == []
+    assert provider.journal == []
 
 
-def cancel_with_fal(origins):
-    with pointed_at(origins["server"]):
-        fal_client.SyncClient(key=KEY).cancel("acme/app", "r1")
+def test_googles_sdk_accepts_a_simulated_interaction(simulate):
+    provider = simulate("gemini")
+    with genai.Client() as client:
+        job = client.interactions.create(model="gemini-omni-1.2-flash", input="a fox", background=True)
+        while job.status in ("queued", "in_progress"):
+            job = client.interactions.get(job.id)
+
+        assert [client.files.download(file=job.output_video.uri)] == paid_for(provider)
 
 
-CANCELS = {
-    "replicate": (
-        "p1",
-        replicate.prediction("processing"),
-        lambda o: replicate.client(o).predictions.cancel("p1"),
-    ),
-    "runway": ("t1", runway.task("RUNNING"), lambda origins: runway.client(origins).tasks.delete("t1")),
-    "fal": ("r1", fal.QUEUED, cancel_with_fal),
-}
+def replicate_job():
+    client = Client()
+    id = client.predictions.create(model="acme/app", input={}).id
+    return id, lambda: client.predictions.cancel(id)
+
+
+def runway_job():
+    client = RunwayML()
+    id = client.text_to_image.create(model="gen4_image", prompt_text="a fox", ratio="1024:1024").id
+    return id, lambda: client.tasks.delete(id)
+
+
+def fal_job():
+    job = fal_client.SyncClient().submit("acme/app", {})
+    return job.request_id, job.cancel
+
+
+JOBS = {"replicate": replicate_job, "runway": runway_job, "fal": fal_job}
 
 
 @pytest.mark.parametrize("verb", ["image", "video"])
-@pytest.mark.parametrize("style", CANCELS)
-def test_both_cancel_with_the_same_request(style, verb, fake_server):
-    job_id, running, cancel_with_sdk = CANCELS[style]
-    playbook = {"routes": [route(method, "/*", running) for method in ("GET", "POST", "PUT", "DELETE")]}
-    server = fake_server.origins["server"]
+@pytest.mark.parametrize("style", JOBS)
+def test_both_cancel_with_the_same_request(style, verb, provider):
+    (_, cancel_with_sdk), (job_id, _) = JOBS[style](), JOBS[style]()
+    server = provider.origins["server"]
     handle = {"handleVersion": 1, "verb": verb, "jobId": job_id, "origin": server}
     if style == "fal":
-        job = server + fal.JOB
+        job = f"{server}/acme/app/requests/{job_id}"
         handle["captures"] = {"statusUrl": job + "/status", "cancelUrl": job + "/cancel"}
-    fake_server.load(playbook)
-    cancel_with_sdk(fake_server.origins)
-    theirs = meanings(fake_server.journal)
 
-    fake_server.load(playbook)
-    asyncio.run(engine(style, fake_server.origins).cancel_job(handle))
+    cancel_with_sdk()
+    asyncio.run(engine(style, provider.origins).cancel_job(handle))
 
-    first_a_poll, *ours = meanings(fake_server.journal)
+    _, _, theirs, first_a_poll, ours = meanings(provider.journal)
     assert (first_a_poll.method, ours) == ("GET", theirs)
+    assert [job.state for job in provider.ledger] == ["cancelled", "cancelled"]

@@ -7,8 +7,9 @@ import pytest
 from mediaconform import styles
 from mediaconform.reference import load_style
 
-from .providers import SCENARIOS
+from .providers import scenarios
 
+SCENARIOS = scenarios().values()
 ENTRIES = {
     (name, verb): entry
     for name in styles.names()

@@ -2,6 +2,7 @@
 
 import email.policy
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from email.parser import BytesParser
@@ -9,8 +10,10 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from mediaconform.fake_server.script import Exchange
+from mediaconform.fake_server.simulation.simulator import KEY
 
-KEY = "sk-test-0123456789"
+# What the provider makes up for each job, file and signature.
+_MADE_UP = re.compile(rb"\b([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24}|[0-9a-f]{16})\b")
 _VERSION_HEADERS = ("x-runway-version",)
 
 
@@ -28,12 +31,8 @@ def meanings(journal: Iterable[Exchange]) -> list[Sent]:
     return [_meaning(request) for request in journal]
 
 
-def carries_key(request: Exchange) -> bool:
-    return KEY in request.target or any(KEY in value for _, value in request.headers)
-
-
 def _meaning(request: Exchange) -> Sent:
-    path, _, query = request.target.partition("?")
+    path, _, query = _MADE_UP.sub(b"ID", request.target.encode()).decode().partition("?")
     headers = {
         name.lower(): value
         for name, value in request.headers
@@ -48,7 +47,7 @@ def _body(request: Exchange) -> Any:
         return None
     [label] = request.header_values("Content-Type")
     if label.startswith("application/json"):
-        return json.loads(request.body)
+        return json.loads(_MADE_UP.sub(b"ID", request.body))
     if not label.startswith("multipart/form-data"):
         return label, request.body
     message = BytesParser(policy=email.policy.HTTP).parsebytes(

@@ -10,15 +10,13 @@ from google import genai
 from google.genai import errors, types
 
 
-def video(base_url: str, key: str, image: str | None, **call: Any) -> bytes:
-    client = genai.Client(api_key=key, http_options={"base_url": base_url})
+def video(image: str | None, **call: Any) -> bytes:
+    client = genai.Client()
     frame = types.Image(image_bytes=base64.b64decode(image), mime_type="image/png") if image else None
     operation: Any = client.models.generate_videos(image=frame, **call)
     while not operation.done:
         operation = client.operations.get(operation)
-    # It takes a file's name only out of an https URI, and then fetches that name from its base URL.
-    uri = operation.response.generated_videos[0].video.uri
-    return client.files.download(file=uri.replace("http:", "https:"))
+    return client.files.download(file=operation.response.generated_videos[0].video.uri)
 
 
 if __name__ == "__main__":

@@ -1,37 +1,38 @@
+import os
 from functools import partial
 from typing import Any
 
 from elevenlabs.client import ElevenLabs
 
 from ..pins import pinned
-from ..scenario import MP3, PROMPT, Origins, Output, Scenario, default, route
-from ..traffic import KEY, Sent
+from ..scenario import MP3, PROMPT, Output, Scenario, base_url, default
+from ..traffic import Sent
 
 _SECOND_MP3 = MP3 + b"\0"
 
 
-def _client(origins: Origins) -> ElevenLabs:
-    return ElevenLabs(api_key=KEY, base_url=origins["server"])
+def _client() -> ElevenLabs:
+    return ElevenLabs(api_key=os.environ["ELEVENLABS_API_KEY"], base_url=base_url())
 
 
-def _speak(origins: Origins) -> Output:
-    pieces = _client(origins).text_to_speech.convert(
+def _speak() -> Output:
+    pieces = _client().text_to_speech.convert(
         default("elevenlabs", "speech", "voice"),
         text=PROMPT, model_id="eleven_multilingual_v2", language_code="fr", seed=7, output_format="mp3_44100_128",
     )  # fmt: skip
     return [b"".join(pieces)]
 
 
-def _transcribe(origins: Origins) -> Output:
-    reply: Any = _client(origins).speech_to_text.convert(
+def _transcribe() -> Output:
+    reply: Any = _client().speech_to_text.convert(
         model_id=default("elevenlabs", "transcribe"), file=("a.mp3", MP3, "audio/mpeg"), language_code="fr"
     )
     return str(reply.text)
 
 
-def _clone(origins: Origins) -> Output:
+def _clone() -> Output:
     files = [("a.mp3", MP3, "audio/mpeg"), ("b.mp3", _SECOND_MP3, "audio/mpeg")]
-    return str(_client(origins).voices.ivc.create(name="Zoë", description=PROMPT, files=files).voice_id)
+    return str(_client().voices.ivc.create(name="Zoë", description=PROMPT, files=files).voice_id)
 
 
 def _without_unset_fields(sent: Sent) -> None:
@@ -39,39 +40,17 @@ def _without_unset_fields(sent: Sent) -> None:
     sent.body = {name: values for name, values in sent.body.items() if values != ["null"]}
 
 
-_TRANSCRIPT = {"language_code": "fr", "language_probability": 1, "text": "un café", "words": []}
 _scenario = partial(Scenario, style="elevenlabs", sdk=pinned("elevenlabs"), tidy=_without_unset_fields)
+_SPEECH = {
+    "text": PROMPT,
+    "model": "eleven_multilingual_v2",
+    "language": "fr",
+    "seed": 7,
+    "format": "mp3_44100_128",
+}
+_VOICE = {"name": "Zoë", "description": PROMPT, "samples": [MP3, _SECOND_MP3]}
 SCENARIOS = [
-    _scenario(
-        "text",
-        verb="speech",
-        theirs=_speak,
-        output=[MP3],
-        args={
-            "text": PROMPT,
-            "model": "eleven_multilingual_v2",
-            "language": "fr",
-            "seed": 7,
-            "format": "mp3_44100_128",
-        },
-        routes={"submit": route("POST", "/v1/text-to-speech/*", MP3)},
-    ),
-    _scenario(
-        "file",
-        verb="transcribe",
-        args={"audio": MP3, "language": "fr"},
-        theirs=_transcribe,
-        output="un café",
-        routes={"submit": route("POST", "/v1/speech-to-text", _TRANSCRIPT)},
-    ),
-    _scenario(
-        "files",
-        verb="cloneVoice",
-        theirs=_clone,
-        output="v1",
-        args={"name": "Zoë", "description": PROMPT, "samples": [MP3, _SECOND_MP3]},
-        routes={
-            "submit": route("POST", "/v1/voices/add", {"voice_id": "v1", "requires_verification": False})
-        },
-    ),
+    _scenario("text", verb="speech", args=_SPEECH, theirs=_speak),
+    _scenario("file", verb="transcribe", args={"audio": MP3, "language": "fr"}, theirs=_transcribe),
+    _scenario("files", verb="cloneVoice", args=_VOICE, theirs=_clone),
 ]

@@ -3,23 +3,7 @@ from functools import partial
 from lumaai import LumaAI
 
 from ..pins import pinned
-from ..scenario import (
-    FILE_URL,
-    MP4,
-    PNG,
-    PROMPT,
-    Json,
-    Origins,
-    Output,
-    Scenario,
-    default,
-    download,
-    fetched,
-    route,
-)
-from ..traffic import KEY
-
-_BASE = "/dream-machine/v1"
+from ..scenario import INPUT_URL, PROMPT, Json, Output, Scenario, default, fetched
 
 
 def _inputs(verb: str, url: str) -> Json:
@@ -33,41 +17,25 @@ def _inputs(verb: str, url: str) -> Json:
     }
 
 
-def _create(verb: str, origins: Origins) -> Output:
-    generations = LumaAI(auth_token=KEY, base_url=origins["server"] + _BASE).generations
+def _create(verb: str) -> Output:
+    generations = LumaAI().generations
     job = getattr(generations, verb).create(
         model=default("luma", verb),
         prompt=PROMPT,
         aspect_ratio="4:3",
-        **_inputs(verb, origins["cdn"] + "/in.png"),
+        **_inputs(verb, INPUT_URL),
     )
     while job.state not in ("completed", "failed"):  # the SDK has no loop of its own
         job = generations.get(job.id)
     return [fetched(getattr(job.assets, verb))]
 
 
-def _scenario(verb: str, file: bytes, ours: Json) -> Scenario:
-    done = {"id": "g1", "state": "completed", "assets": {"image": "{cdn}/still.png", verb: FILE_URL}}
-    routes = {
-        "submit": route("POST", f"{_BASE}/generations/{verb}", {"id": "g1", "state": "queued"}),
-        "poll": route("GET", f"{_BASE}/generations/g1", {"id": "g1", "state": "dreaming"}, done),
-        "download": download(file),
-    }
-    args = {"prompt": PROMPT, "aspectRatio": "4:3", "image": "{cdn}/in.png"} | ours
-    return Scenario(
-        "url",
-        "luma",
-        verb,
-        pinned("lumaai"),
-        routes,
-        args,
-        partial(_create, verb),
-        [file],
-        leaves_download=True,
-    )
+def _scenario(verb: str, ours: Json) -> Scenario:
+    args = {"prompt": PROMPT, "aspectRatio": "4:3", "image": INPUT_URL} | ours
+    return Scenario("url", "luma", verb, pinned("lumaai"), args, partial(_create, verb), leaves_download=True)
 
 
 SCENARIOS = [
-    _scenario("image", PNG, {"format": "png"}),
-    _scenario("video", MP4, {"seconds": 9, "resolution": "720p", "loop": False}),
+    _scenario("image", {"format": "png"}),
+    _scenario("video", {"seconds": 9, "resolution": "720p", "loop": False}),
 ]

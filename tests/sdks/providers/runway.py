@@ -3,52 +3,20 @@ from functools import partial
 from runwayml import RunwayML
 
 from ..pins import pinned
-from ..scenario import (
-    FILE_URL,
-    INPUT,
-    MP4,
-    PNG,
-    PROMPT,
-    Json,
-    Origins,
-    Output,
-    Scenario,
-    data_uri,
-    default,
-    download,
-    fetched,
-    route,
-)
-from ..traffic import KEY
+from ..scenario import INPUT, PROMPT, Json, Output, Scenario, data_uri, default, fetched
 
 
-def task(status: str, **more: object) -> Json:
-    return {"id": "t1", "createdAt": "2027-01-01T00:00:00Z", "status": status, **more}
-
-
-def client(origins: Origins) -> RunwayML:
-    return RunwayML(api_key=KEY, base_url=origins["server"])
-
-
-def _create(resource: str, inputs: Json, origins: Origins) -> Output:
-    done = getattr(client(origins), resource).create(**inputs).wait_for_task_output()
+def _create(resource: str, inputs: Json) -> Output:
+    done = getattr(RunwayML(), resource).create(**inputs).wait_for_task_output()
     return [fetched(url) for url in done.output]
 
 
 def _scenario(resource: str, verb: str, ours: Json, theirs: Json) -> Scenario:
-    file = PNG if verb == "image" else MP4
-    routes = {
-        "submit": route("POST", f"/v1/{resource}", {"id": "t1"}),
-        "poll": route("GET", "/v1/tasks/t1", task("THROTTLED"), task("SUCCEEDED", output=[FILE_URL])),
-        "download": download(file),
-    }
     create = partial(
         _create, resource, {"model": default("runway", verb), "prompt_text": PROMPT, "seed": 7} | theirs
     )
     args = {"prompt": PROMPT, "seed": 7} | ours
-    return Scenario(
-        resource, "runway", verb, pinned("runwayml"), routes, args, create, [file], leaves_download=True
-    )
+    return Scenario(resource, "runway", verb, pinned("runwayml"), args, create, leaves_download=True)
 
 
 SCENARIOS = [

@@ -2,37 +2,21 @@ from functools import partial
 
 from ..pins import pinned
 from ..processes import in_node
-from ..scenario import (
-    INPUT,
-    PNG,
-    PROMPT,
-    SECOND_INPUT,
-    Json,
-    Origins,
-    Output,
-    Scenario,
-    default,
-    in_base64,
-    route,
-)
-from ..traffic import KEY
+from ..scenario import INPUT, PROMPT, SECOND_INPUT, Json, Output, Scenario, default, in_base64
 
 
-def _generate(images: list[bytes], origins: Origins) -> Output:
+def _generate(images: list[bytes]) -> Output:
     options = {"resolution": "2k"} | ({} if images else {"user": "u1"})
     return in_node(
-        provider="xai", baseURL=origins["server"] + "/v1", apiKey=KEY, model=default("xai", "image"),
+        provider="xai", model=default("xai", "image"),
         prompt={"text": PROMPT, "images": list(map(in_base64, images))} if images else PROMPT,
         n=2, aspectRatio="4:3", providerOptions={"xai": options},
     )  # fmt: skip
 
 
 def _scenario(name: str, ours: Json, images: list[bytes]) -> Scenario:
-    routes = {"submit": route("POST", "/v1/images/*", {"data": [{"b64_json": in_base64(PNG)}] * 2})}
     args = {"prompt": PROMPT, "n": 2, "aspectRatio": "4:3", "resolution": "2k"} | ours
-    return Scenario(
-        name, "xai", "image", pinned("@ai-sdk/xai"), routes, args, partial(_generate, images), [PNG, PNG]
-    )
+    return Scenario(name, "xai", "image", pinned("@ai-sdk/xai"), args, partial(_generate, images))
 
 
 SCENARIOS = [
