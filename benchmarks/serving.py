@@ -1,4 +1,7 @@
-"""`mediaconform serve` beside WireMock and mountebank, each with its journal on. Needs npm, java and wrk."""
+"""`mediaconform serve` beside WireMock and mountebank on a script, and beside aimock as a simulated provider.
+
+Each has its journal on. It needs npm, java and wrk. `serving.py aimock` runs only the second comparison.
+"""
 
 import http.client
 import json
@@ -8,18 +11,38 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from timing import Comparison, report
 
-PEERS = ["wiremock@3.13.2", "mountebank@2.9.1"]
+from mediaconform.fake_server.simulation import media
+from mediaconform.fake_server.simulation.simulator import KEY
+
+SERVE = [sys.executable, "-m", "mediaconform.cli", "serve"]
 REPLY = {"id": "j1", "status": "processing"}
+IMAGE = media.generate("png", 0).base64
 LOAD_SECONDS = 3
 ROUNDS = 3
 
 
-def commands(folder: Path, port: int) -> dict[str, list[str]]:
+@dataclass(frozen=True)
+class Race:
+    title: str
+    packages: list[str]
+    commands: Callable[[Path, int], dict[str, list[str]]]  # by server, for a folder and a port
+    is_right: Callable[[Any], bool]
+    goals: tuple[float, float]  # until ready, and for a request
+    method: str
+    path: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: str | None = None
+
+
+def scripted(folder: Path, port: int) -> dict[str, list[str]]:
     """Each serves REPLY at /jobs/j1 on `port`."""
     (folder / "script.json").write_text(
         json.dumps({"routes": [{"path": "/jobs/j1", "replies": [{"body": REPLY}]}]})
@@ -38,15 +61,7 @@ def commands(folder: Path, port: int) -> dict[str, list[str]]:
     (folder / "imposters.json").write_text(json.dumps({"imposters": [imposter]}))
     jar = next((folder / "node_modules/wiremock").rglob("*.jar"))
     return {
-        "ours": [
-            sys.executable,
-            "-m",
-            "mediaconform.cli",
-            "serve",
-            "script.json",
-            "--port",
-            str(port),
-        ],
+        "ours": [*SERVE, "script.json", "--port", str(port)],
         "WireMock": [
             "java",
             "-jar",
@@ -60,6 +75,44 @@ def commands(folder: Path, port: int) -> dict[str, list[str]]:
     }
 
 
+def simulated(folder: Path, port: int) -> dict[str, list[str]]:
+    """Each answers OpenAI's image request with a PNG of the same size, over plain HTTP."""
+    fixture = {
+        "match": {"userMessage": "a fox", "endpoint": "image"},
+        "response": {"image": {"b64Json": IMAGE}},
+    }
+    (folder / "fixtures.json").write_text(json.dumps({"fixtures": [fixture]}))
+    aimock = ["node", "node_modules/@copilotkit/aimock/dist/cli.js", "--fixtures", "fixtures.json"]
+    return {
+        "ours": [*SERVE, "--provider", "openai", "--http", "--port", str(port)],
+        "aimock": [*aimock, "--port", str(port), "--log-level", "silent"],
+    }
+
+
+RACES = {
+    "script": Race(
+        "fake server",
+        ["wiremock@3.13.2", "mountebank@2.9.1"],
+        scripted,
+        REPLY.__eq__,
+        (2, 3),
+        "GET",
+        "/jobs/j1",
+    ),
+    "aimock": Race(
+        "simulated provider",
+        ["@copilotkit/aimock@1.44.0"],
+        simulated,
+        lambda reply: reply["data"][0]["b64_json"] == IMAGE,
+        (1, 3),
+        "POST",
+        "/v1/images/generations",
+        {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"},
+        json.dumps({"model": "gpt-image-2", "prompt": "a fox"}),
+    ),
+}
+
+
 def free_ports() -> int:
     """The first of four in a row, below the range that the system hands out."""
     for port in range(21000, 30000, 4):
@@ -71,30 +124,37 @@ def free_ports() -> int:
     raise RuntimeError("no free ports")
 
 
-def answers(port: int) -> bool:
+def answers(race: Race, port: int) -> bool:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
     try:
-        connection.request("GET", "/jobs/j1")
-        return bool(json.loads(connection.getresponse().read()) == REPLY)
+        connection.request(race.method, race.path, race.body, race.headers)
+        return race.is_right(json.loads(connection.getresponse().read())) is True
     except (OSError, ValueError):
         return False
     finally:
         connection.close()
 
 
-def trial(name: str, folder: Path) -> tuple[float, float]:
+def load_command(race: Race, folder: Path, port: int) -> list[str]:
+    settings = {"method": race.method} | ({"body": race.body} if race.body else {})
+    (folder / "load.lua").write_text("".join(f"wrk.{key} = [[{value}]]\n" for key, value in settings.items()))
+    headers = [word for name, value in race.headers.items() for word in ("-H", f"{name}: {value}")]
+    options = ["-t1", "-c16", f"-d{LOAD_SECONDS}s", "-s", str(folder / "load.lua"), *headers]
+    return ["wrk", *options, f"http://127.0.0.1:{port}{race.path}"]
+
+
+def trial(race: Race, name: str, folder: Path) -> tuple[float, float]:
     """Seconds until it is ready, and seconds for each request in the time just after."""
     port = free_ports()
-    command = commands(folder, port)[name]
+    command, load = race.commands(folder, port)[name], load_command(race, folder, port)
     started = time.perf_counter()
-    server = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    server = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
-        while not answers(port):
+        while not answers(race, port):
             if server.poll() is not None or time.perf_counter() - started > 60:
                 raise RuntimeError(f"{name} did not start")
             time.sleep(0.005)
         ready = time.perf_counter() - started
-        load = ["wrk", "-t1", "-c16", f"-d{LOAD_SECONDS}s", f"http://127.0.0.1:{port}/jobs/j1"]
         output = subprocess.run(load, capture_output=True, text=True, check=True).stdout
         if "Non-2xx" in output:
             raise RuntimeError(f"{name} gave errors:\n{output}")
@@ -105,22 +165,25 @@ def trial(name: str, folder: Path) -> tuple[float, float]:
         (folder / "mb.pid").unlink(missing_ok=True)
 
 
-def measure() -> list[Comparison]:
+def measure(race: Race) -> list[Comparison]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         subprocess.run(
-            ["npm", "install", "--silent", "--ignore-scripts", "--prefix", name, *PEERS], check=True
+            ["npm", "install", "--silent", "--ignore-scripts", "--prefix", name, *race.packages], check=True
         )
-        servers = ("ours", "WireMock", "mountebank")
-        trials = {server: [trial(server, folder) for _ in range(ROUNDS)] for server in servers}
-    best = {server: [min(column) for column in zip(*rows, strict=True)] for server, rows in trials.items()}
-    works = (("fake server: until ready", 2), (f"fake server: a request in its first {LOAD_SECONDS} s", 3))
+        servers = list(race.commands(folder, 0))
+        # They take turns, so that a busy spell falls on all of them.
+        rounds = [[trial(race, server, folder) for server in servers] for _ in range(ROUNDS)]
+    ours, *theirs = (
+        [min(column) for column in zip(*trials, strict=True)] for trials in zip(*rounds, strict=True)
+    )
+    works = ("until ready", f"a request in its first {LOAD_SECONDS} s")
     return [
-        Comparison(work, best["ours"][column], peer, best[peer][column], goal)
-        for column, (work, goal) in enumerate(works)
-        for peer in servers[1:]
+        Comparison(f"{race.title}: {work}", ours[column], peer, best[column], race.goals[column])
+        for column, work in enumerate(works)
+        for peer, best in zip(servers[1:], theirs, strict=True)
     ]
 
 
 if __name__ == "__main__":
-    report(measure())
+    report(row for name in sys.argv[1:] or RACES for row in measure(RACES[name]))
