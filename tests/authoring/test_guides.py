@@ -37,8 +37,9 @@ def test_the_commands_of_a_guide_run(guide, tmp_path):
 
 
 def test_the_python_examples_of_the_fake_server_run(tmp_path):
-    fixture, library = blocks("fake-server.md", "python")
+    simulated, fixture, library = blocks("fake-server.md", "python")
+    (tmp_path / "test_simulated.py").write_text(simulated)
     (tmp_path / "test_fixture.py").write_text(fixture)
     (tmp_path / "library.py").write_text(library)
 
-    run("pytest test_fixture.py; python3 library.py", tmp_path)
+    run("pytest; python3 library.py", tmp_path)

@@ -1,0 +1,84 @@
+"""Whole audits: `python benchmarks/audits.py [time] [steadiness] [planted] [reference]`. By default only `time`.
+
+time        the seconds for a small program, on the standard library and on Replicate's SDK
+steadiness  ten audits of the SDK's program with every core kept busy, which must give the same findings
+planted     each bug of the careful client under the whole sweep, which must name its harm and no other
+reference   `mediaconform call` on every provider, which must pass
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent.parent / "tests"
+sys.path.insert(0, str(TESTS))
+
+from audit_kit import CLIENT, DEADLINE, PLANTED, audit, findings  # noqa: E402
+
+from mediaconform.fake_server.simulation.provider import provider_names  # noqa: E402
+
+ON_THE_SDK = """
+import os, pathlib, sdks, replicate
+[file] = replicate.run("black-forest-labs/flux-dev", input={"prompt": "a fox"})
+pathlib.Path(os.environ["MEDIACONFORM_OUT"], "fox.png").write_bytes(file.read())
+"""
+GRAPH = {"6": {"class_type": "CLIPTextEncode", "inputs": {"text": ""}}}
+CALLS = {
+    "elevenlabs": ["speech", "--arg", "text=hi", "--arg", "voice=v1"],
+    "comfyui": ["image", "--arg", "prompt=a fox", "--arg", f"graph:={json.dumps(GRAPH)}"],
+}
+
+
+def show(title: str, port: dict) -> None:
+    harms = ", ".join(port["harms"]) or "no harm"
+    print(f"{title}: {len(port['cases'])} runs in {port['durationMs'] / 1000:.0f} s, {harms}", flush=True)
+
+
+def time(folder: str) -> bool:
+    for title, command in (("standard library", CLIENT), ("replicate", [sys.executable, "-c", ON_THE_SDK])):
+        show(title, audit(folder, "--", *command)[1])
+    return True
+
+
+def steadiness(folder: str) -> bool:
+    hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count() or 1)]
+    try:
+        found = [findings(audit(folder, "--", sys.executable, "-c", ON_THE_SDK)[1]) for _ in range(10)]
+    finally:
+        for hog in hogs:
+            hog.kill()
+    print(f"{found.count(found[0])} of 10 audits had the same {len(found[0])} findings")
+    return found.count(found[0]) == len(found)
+
+
+def planted(folder: str) -> bool:
+    named = 0
+    for bug, (harm, _) in PLANTED.items():
+        _, port = audit(folder, *DEADLINE, "--", *CLIENT, bug)
+        show(bug, port)
+        named += port["harms"] == [harm]
+    print(f"{named} of {len(PLANTED)} bugs were named by their harm alone")
+    return named == len(PLANTED)
+
+
+def reference(folder: str) -> bool:
+    statuses = []
+    for name in provider_names():
+        call = [*CALLS.get(name, ["image", "--arg", "prompt=a fox"]), "--style", name]
+        done, port = audit(folder, "--", sys.executable, "-m", "sdks.programs.call", *call, provider=name)
+        show(name, port)
+        statuses.append(done.returncode)
+        if done.returncode:
+            print(done.stdout)
+    return not any(statuses)
+
+
+if __name__ == "__main__":
+    os.environ["PYTHONPATH"] = str(TESTS)  # for `sdks`, which blocks every address but loopback
+    parts = {part.__name__: part for part in (time, steadiness, planted, reference)}
+    with tempfile.TemporaryDirectory() as folder:
+        results = [parts[name](folder) for name in sys.argv[1:] or ["time"]]
+    sys.exit(not all(results))
