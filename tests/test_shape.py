@@ -53,6 +53,7 @@ def modules_loaded_by(module):
         ("conformance", ["conformance", "fake_server", "specs", "styles"]),
         ("conformance/runner", ["conformance", "fake_server", "specs"]),
         ("conformance/judge", ["conformance", "fake_server", "specs"]),
+        ("tests/mutation", ["tests.mutation", "conformance", "fake_server", "specs"]),
     ],
 )
 def test_each_part_imports_only_what_it_may(folder, allowed):

@@ -14,7 +14,7 @@ CHECKOUT = Path(__file__).parents[2]
 
 def confined(scratch, code, ports=()):
     scratch.mkdir(exist_ok=True)
-    start = "import os, socket, sys, pathlib; from mutation.guard import confine"
+    start = "import os, socket, sys, pathlib; from tests.mutation.guard import confine"
     program = f"{start}; confine(pathlib.Path({str(scratch)!r}), lambda: {ports!r})\n{code}"
     return subprocess.run([sys.executable, "-c", program], cwd=CHECKOUT, capture_output=True, text=True)
 

@@ -1,1 +1,0 @@
-"""Measures how many faults in the reference the cases catch. See docs/mutation.md."""

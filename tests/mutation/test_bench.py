@@ -1,0 +1,37 @@
+"""The mutation tool's verdicts, on mutants that are written here, and so without mutmut."""
+
+import sys
+
+import pytest
+from harness_kit import ROOT
+
+from mediaconform.conformance.casefile.case import BUNDLED
+from mediaconform.conformance.casefile.loading import load_cases
+
+from .bench import Bench
+from .forking import scratch_folder
+from .subject import SOURCES
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the mutation tool needs Linux")
+
+
+async def test_a_mutant_meets_the_cases_that_reach_it(monkeypatch):
+    monkeypatch.chdir(ROOT)  # where the fork server finds this package
+    topics = load_cases([BUNDLED / "core/path-writing.cases.json", BUNDLED / "core/path-reading.cases.json"])
+    by_name = {case.id.rpartition("/")[2]: case for case in topics}
+    cases = [by_name["new_array_is_filled_with_null"], by_name["keys_and_indexes"]]
+    fills_a_gap = cases[0].id
+    source = SOURCES["core/paths.py"]
+    line = source[: source.index("[None]")].count("\n") + 1
+
+    with scratch_folder() as scratch:
+        bench = Bench("mediaconform.reference.adapter.core", cases, scratch)
+        await bench.trace()
+        wrong, same, broken = [
+            await bench.judge("core/paths.py", line, source.replace("[None]", code))
+            for code in ("[0]", "list([None])", "[None")
+        ]
+
+    assert (wrong.verdict, wrong.killer) == ("fail", fills_a_gap)
+    assert (same.verdict, same.passed) == ("survived", [fills_a_gap])
+    assert broken.verdict == "error"
