@@ -19,7 +19,7 @@ WRONG_PORT = Path(__file__).with_name("wrong_port.py")
         ("PollsAtOnce", "POLL-1", "--real-time"),
         ("SleepsPastTheDeadline", "TIME-4", ""),
         ("NeverGivesUp", "POLL-5", "--real-time"),
-        ("keep_method_case", "REQ-2", ""),
+        ("keep_method_case", "REQ-9", ""),
         ("encode_ids_as_a_form", "ID-3", ""),
         ("take_true_for_one", "JSON-3", ""),
     ],
@@ -42,7 +42,7 @@ def test_a_failure_can_be_fixed_from_the_screen_alone(tmp_path):
 
     assert done.stdout.startswith("FAIL ID-3 (must), 1 case")
     assert "Example  core/job-ids/percent_encoded" in done.stdout
-    assert "ID-3 (core.md): In a URL the id is percent-encoded" in done.stdout
+    assert "ID-3 (core.md): In a URL, the id is percent-encoded" in done.stdout
     assert "requests[1].path differs" in done.stdout
     assert "%20" in done.stdout.partition("expected ")[2].splitlines()[0]
     assert "+" in done.stdout.partition("actual ")[2].splitlines()[0]
