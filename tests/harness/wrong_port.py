@@ -6,6 +6,9 @@ import sys
 from dataclasses import replace
 from urllib.parse import quote_plus
 
+import anyio
+import httpx
+
 from mediaconform.reference.adapter.whole import make_adapter
 from mediaconform.reference.core import form, http, values
 from mediaconform.reference.core.call import Call
@@ -88,6 +91,13 @@ def take_true_for_one(right, one, other):
     return one == other
 
 
+async def serve():
+    # httpx loads these at its first request. In real time, that delay would stand in for a missing wait.
+    httpx.AsyncHTTPTransport(verify=False)
+    await anyio.sleep(0)
+    await make_adapter().serve()
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]]()
-    asyncio.run(make_adapter().serve())
+    asyncio.run(serve())
