@@ -11,7 +11,7 @@ from mediaconform.specs.documents import DocumentError
 
 MAX_BYTES = 2**20
 
-_PATH_KEYS = ("baseline", "json", "junit", "markdown", "html")
+_PATH_KEYS = ("baseline", "json", "junit", "markdown", "html", "badge")
 
 
 def read_config(file: Path) -> dict[str, Any]:

@@ -131,10 +131,11 @@ def objections(port: PortReport) -> list[str]:
         found.append(f"Incomplete: the run stopped with {unfinished} of its cases not judged.")
     elif all(case["verdict"] == "unsupported" for case in port["cases"]):
         found.append("No case was judged, so it does not conform.")
-    for entry in port.get("stale", ()):
-        why = _STALE[entry["why"]]
-        found.append(f"Stale baseline entry: {entry['id']} {why}. Remove it, or use --update-baseline.")
-    return found
+    return [*found, *map(stale_sentence, port.get("stale", ()))]
+
+
+def stale_sentence(entry: StaleEntry) -> str:
+    return f"Stale baseline entry: {entry['id']} {_STALE[entry['why']]}. Remove it, or use --update-baseline."
 
 
 def _missing_shards(port: PortReport) -> list[int]:

@@ -19,6 +19,7 @@ _FORMATS = {
     "junit": ("junit", "Write JUnit XML."),
     "markdown": ("markdown", "Write a summary in Markdown."),
     "html": ("page", "Write one self-contained page."),
+    "badge": ("badge", "Write the verdict as a small SVG badge."),
 }
 FORMATS = tuple(_FORMATS)
 
