@@ -13,7 +13,8 @@ from .request import Op, Request
 
 async def run(request: Request) -> object:
     message, options = request.message, request.message.get("options", {})
-    chat = Chat(message["chat"]["baseUrl"], message["chat"]["model"], message["chat"].get("keyEnv"))
+    given = message["chat"]
+    chat = Chat(given["baseUrl"], given["model"], given.get("keyEnv"), given.get("fields", {}))
     governed = "storeDir" in options
     with ExitStack() as stack:
         tools = _governed(request, stack) if governed else media_tools(request.engine(), **request.options)

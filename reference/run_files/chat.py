@@ -2,19 +2,24 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..core import paths
 from ..core.errors import MediaError
 from ..core.host import Host
-from ..core.http import Request, is_http_url
+from ..core.http import Request
 from ..core.style import Api, Timing
 from ..core.values import JsonObject
-from ..safety.arguments import check_json
+from ..safety.arguments import check_json, is_object
 from ..safety.call import Safety
-from ..safety.credentials import Auth
+from ..safety.credentials import BASE_URL, Auth, is_base_url
+from ..safety.options import check_option_values
 from ..safety.redaction import Redactor
+
+_OWN_FIELDS = ("model", "messages", "tools")
+_REPLY_FORM: JsonObject = {"stream": [False], "n": [1]}
+_WHOLE = ("", "stop", "tool_calls", "function_call", "end_turn", "stop_sequence", "tool_use", "eos")
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class Chat:
     base_url: str
     model: str
     key_env: str | None = None  # the variable that holds the key
+    fields: JsonObject = field(default_factory=dict)  # more fields for each request
 
 
 @dataclass(frozen=True)
@@ -33,49 +39,59 @@ class AskedCall:
 
 @dataclass(frozen=True)
 class Turn:
-    content: str | None
+    status: str  # the run's, if it ends here
+    text: str
     calls: list[AskedCall]
-
-    def as_message(self) -> JsonObject:
-        calls = [
-            {
-                "id": call.id,
-                "type": "function",
-                "function": {"name": call.wire_name, "arguments": call.arguments},
-            }
-            for call in self.calls
-        ]
-        return {"role": "assistant", "content": self.content, "tool_calls": calls}
+    message: JsonObject  # as it came: a provider may need its own fields back, such as a signature
 
 
 async def ask_model(
     host: Host, chat: Chat, messages: Sequence[JsonObject], tools: Sequence[JsonObject]
 ) -> Turn:
-    if not is_http_url(chat.base_url):
-        raise MediaError("invalid_argument", "chat: the base URL must be an http(s) URL")
+    if not is_base_url(chat.base_url):
+        raise MediaError("invalid_argument", f"chat: the base URL must be {BASE_URL}")
+    if not is_object(chat.fields) or chat.fields.keys() & _OWN_FIELDS:
+        raise MediaError(
+            "invalid_argument", "chat: fields must be an object without model, messages or tools"
+        )
     api = Api(chat.base_url, headers={})
     auth = Auth((chat.key_env,), prefix="Bearer ") if chat.key_env else Auth()
     safety = Safety(host, "chat", api, auth, Timing())
     call = safety.call
-    body = {"model": chat.model, "messages": messages, **({"tools": tools} if tools else {})}
+    body = {"model": chat.model, "messages": messages, **({"tools": tools} if tools else {}), **chat.fields}
 
     async def ask() -> Turn:
         check_json("chat", body)
+        check_option_values("chat", chat.fields, _REPLY_FORM)
         safety.check_credentials()
         request = Request("POST", api.url("/chat/completions"), json.dumps(body).encode())
         async with call.deadline(call.timing.timeout_ms):
             reply = await call.pay(request, call.client.read_json)
-        return _turn_in(paths.read(reply, "choices.0.message"), safety.redactor)
+        return _turn_in(paths.read(reply, "choices.0"), safety.redactor)
 
     return await safety.run(ask)
 
 
-def _turn_in(message: Any, redactor: Redactor) -> Turn:
+def _turn_in(choice: Any, redactor: Redactor) -> Turn:
+    message, finish = paths.read(choice, "message"), _text_at(choice, "finish_reason").lower()
+    refusal = _text_at(message, "refusal")
+    text = redactor.text(_text_at(message, "content") or refusal)
+    if refusal or finish.startswith(("content_filter", "refusal", "safety")):
+        return Turn("refused", text, [], {})
+    if finish not in _WHOLE:  # its last call may be cut too, so none is paid for
+        return Turn("incomplete", text, [], {})
     if isinstance(message, dict):
         content, calls = message.get("content"), message.get("tool_calls")
         if isinstance(content, str | None) and isinstance(calls, list | None):
-            return Turn(content and redactor.text(content), list(map(_asked_call, calls or ())))
+            return Turn(
+                "max_steps" if calls else "completed", text, list(map(_asked_call, calls or ())), message
+            )
     raise MediaError("provider_error", "chat: no message at choices.0.message")
+
+
+def _text_at(value: Any, key: str) -> str:
+    found = paths.child(value, key)
+    return found if isinstance(found, str) else ""
 
 
 def _asked_call(call: Any) -> AskedCall:

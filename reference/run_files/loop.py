@@ -41,9 +41,8 @@ async def run_loop(
             error.may_be_charged |= bool(record.calls)
             raise
         if not turn.calls or step == max_steps:
-            status = "max_steps" if turn.calls else "completed"
-            return {"status": status, "text": turn.content or "", **record.to_json()}
-        messages.append(turn.as_message())
+            return {"status": turn.status, "text": turn.text, **record.to_json()}
+        messages.append({"role": "assistant", **turn.message})
         for call in turn.calls:
             output = await _run_call(call, step, roster, record)
             messages.append({"role": "tool", "tool_call_id": call.id, "content": output})

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import cast
 
 from ..core.errors import MediaError
-from ..core.http import Credentials, Origin, origin_of
+from ..core.http import Credentials, Origin, is_http_url, origin_of
 from ..core.style import VARIABLE, Api
 from ..core.values import JsonObject
 
 MIN_SECRET_LENGTH = 8
 HEADER_VALUE = re.compile(r"[\t -~]*")
+BASE_URL = "an http(s) URL with no user name, password, query or fragment"
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ def check_credentials(verb: str, api: Api, auth: Auth, env: Mapping[str, str]) -
         if not HEADER_VALUE.fullmatch(value):
             message = f"{verb}: a variable puts a line break or other forbidden character in {name}"
             raise MediaError("invalid_argument", message)
+
+
+def is_base_url(url: str) -> bool:
+    """None of the parts that it must lack would reach the provider as it was meant."""
+    return is_http_url(url) and not re.search(r"[?#]|^[^/]*//[^/]*@", url)
 
 
 def header_variables(api: Api) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any, TypedDict, cast
 
 from ..core.errors import MediaError
 from ..core.http import is_http_url
-from ..core.values import JsonObject, is_number
+from ..core.values import JsonObject, canonical, equal, is_number
 from .arguments import is_object
 
 
@@ -57,3 +57,12 @@ def checked_options(verb: str, options: Mapping[str, Any]) -> Options:
         if value is not None and not fits(value):
             raise MediaError("invalid_argument", f'{verb}: option "{name}" must be {wanted}')
     return cast(Options, {name: value for name, value in options.items() if value is not None})
+
+
+def check_option_values(verb: str, given: JsonObject, allowed: Mapping[str, list[Any]]) -> None:
+    """Some fields change the form of the reply, which could then be paid for and not read."""
+    for name, choices in sorted(allowed.items()):
+        if given.get(name) is not None and not any(equal(given[name], choice) for choice in choices):
+            fix = " or ".join([*(f"give {canonical(choice)}" for choice in choices), "leave it out"])
+            message = f'{verb}: the field "{name}" cannot have this value here: {fix}'
+            raise MediaError("invalid_argument", message)

@@ -2,7 +2,7 @@
 import { isKeyword } from "../bytes/png.js";
 import { realClock } from "./deadline.js";
 import { MediaError } from "./errors.js";
-import { isObject, isWhole } from "./json.js";
+import { equal, isObject, isWhole } from "./json.js";
 import { parseUrl } from "./url.js";
 
 const isText = (value) => typeof value === "string";
@@ -47,4 +47,12 @@ export function readOptions(verb, options) {
     if (holds && !holds(value)) throw new MediaError("invalid_argument", `${verb}: option "${name}" must be ${what}`);
   }
   return { env: process.env, clock: realClock, ...Object.fromEntries(given) };
+}
+
+/** Refuses a field whose value is not one of those that `allowed` lists for it. */
+export function checkOptionValues(verb, given = {}, allowed = {}) {
+  for (const [name, choices] of Object.entries(allowed)) {
+    if (Object.hasOwn(given, name) && given[name] != null && !choices.some((choice) => equal(choice, given[name])))
+      throw new MediaError("invalid_argument", `${verb}: the field "${name}" cannot have this value here`);
+  }
 }

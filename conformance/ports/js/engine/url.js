@@ -10,6 +10,9 @@ export function parseUrl(text) {
 
 export const isHttp = (text) => /^https?:/i.test(text);
 
+export const BASE_URL = "an http(s) URL with no user information, query or fragment";
+export const isBaseUrl = (text) => typeof text === "string" && parseUrl(text) && !/[?#]|^[^/]*\/\/[^/]*@/.test(text);
+
 /** REQ-1. */
 export const onBase = (baseUrl, path) => baseUrl.replace(/\/+$/, "") + path;
 

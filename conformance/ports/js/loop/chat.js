@@ -3,26 +3,38 @@ import { Call } from "../engine/call.js";
 import { MediaError } from "../engine/errors.js";
 import { jsonBody } from "../engine/http.js";
 import { isObject } from "../engine/json.js";
-import { read } from "../engine/paths.js";
-import { onBase, parseUrl } from "../engine/url.js";
+import { checkOptionValues } from "../engine/options.js";
+import { read, stringAt } from "../engine/paths.js";
+import { BASE_URL, isBaseUrl, onBase, parseUrl } from "../engine/url.js";
+
+const WHOLE = ["", "stop", "tool_calls", "function_call", "end_turn", "stop_sequence", "tool_use", "eos"];
 
 export class Chat {
-  constructor({ baseUrl, model, keyEnv }, options) {
-    this.model = model;
-    this.url = typeof baseUrl === "string" && parseUrl(onBase(baseUrl, "/chat/completions"));
-    if (!this.url) throw new MediaError("invalid_argument", "chat: baseUrl must be an http(s) URL");
+  constructor({ baseUrl, model, keyEnv, fields = {} }, options) {
+    Object.assign(this, { model, fields });
+    this.url = isBaseUrl(baseUrl) && parseUrl(onBase(baseUrl, "/chat/completions"));
+    if (!this.url) throw new MediaError("invalid_argument", `chat: baseUrl must be ${BASE_URL}`);
+    if (!isObject(fields) || ["model", "messages", "tools"].some((name) => name in fields))
+      throw new MediaError("invalid_argument", "chat: fields must be an object without model, messages or tools");
+    checkOptionValues("chat", fields, { stream: [false], n: [1] });
     const style = { baseUrl, auth: keyEnv && { env: [keyEnv], prefix: "Bearer " } };
     this.call = new Call({ verb: "chat", style, entry: {} }, options);
   }
 
-  /** Gives the model's next message, as `{content, calls}`. A call is `{id, name, arguments}`. */
+  /** Gives the model's next message, as `{content, calls, message, status?}`. A call is `{id, name, arguments}`. */
   async ask(messages, tools) {
     const { call, url, model } = this;
-    const body = jsonBody({ model, messages, ...(tools.length > 0 && { tools }) });
+    const body = jsonBody({ model, messages, ...(tools.length > 0 && { tools }), ...this.fields });
     const reply = await call.within(call.timeoutMs, (deadline) =>
       call.provider.start({ url, method: "POST", body }, deadline),
     );
     const message = read(reply, "choices.0.message");
+    const [finish, refusal] = [stringAt(reply, "choices.0.finish_reason").toLowerCase(), stringAt(message, "refusal")];
+    const isRefused = refusal !== "" || /^(content_filter|refusal|safety)/.test(finish);
+    if (isRefused || !WHOLE.includes(finish)) {
+      const status = isRefused ? "refused" : "incomplete";
+      return { status, content: stringAt(message, "content") || refusal, calls: [] };
+    }
     const [content, toolCalls] = [message?.content ?? null, message?.tool_calls ?? []];
     if (isObject(message) && typeof (content ?? "") === "string" && Array.isArray(toolCalls)) {
       const calls = toolCalls.map((each) => ({
@@ -30,7 +42,8 @@ export class Chat {
         name: read(each, "function.name"),
         arguments: read(each, "function.arguments"),
       }));
-      if (calls.flatMap(Object.values).every((value) => typeof value === "string")) return { content, calls };
+      if (calls.flatMap(Object.values).every((value) => typeof value === "string"))
+        return { content, calls, message };
     }
     throw new MediaError("provider_error", "chat: the reply has no well-formed message");
   }

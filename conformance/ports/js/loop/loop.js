@@ -22,15 +22,11 @@ export async function runLoop(engine, { chat: endpoint, prompt, hostTools = [] }
   const gains = { files: [], toolCalls: [], ledger: [], costUsd: 0 };
   try {
     for (let step = 1; ; step++) {
-      const { content, calls } = await chat.ask(messages, offered);
+      const { content, calls, message, status = "completed" } = await chat.ask(messages, offered);
       if (calls.length === 0 || step >= (options.maxSteps ?? DEFAULT_MAX_STEPS)) {
-        return { status: calls.length === 0 ? "completed" : "max_steps", text: hide(content ?? ""), ...gains };
+        return { status: calls.length === 0 ? status : "max_steps", text: hide(content ?? ""), ...gains };
       }
-      messages.push({
-        role: "assistant",
-        content,
-        tool_calls: calls.map(({ id, ...rest }) => ({ id, type: "function", function: rest })),
-      });
+      messages.push({ role: "assistant", ...message });
       for (const call of calls) {
         const tool = tools.get(call.name);
         const [name, args, callId] = [
