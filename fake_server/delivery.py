@@ -29,6 +29,8 @@ class Delivery:
     keep_alive: bool
 
     async def send(self, reply: Reply) -> None:
+        if reply.interim:
+            self._write(f"HTTP/1.1 {reply.interim} {_REASONS[reply.interim]}\r\n\r\n".encode())
         if reply.stall_ms:
             await self.clock.stall(reply.stall_ms)
         if reply.fault and reply.after_bytes is None:

@@ -19,6 +19,7 @@ class Reply:
     def __init__(self, entry: Mapping[str, Any]) -> None:
         self.status = int(entry.get("status", 200))
         self.headers: Mapping[str, str | None] = entry.get("headers", {})
+        self.interim: int | None = entry.get("interim")
         self.stall_ms: int = entry.get("stallMs", 0)
         self.drip: Mapping[str, int] | None = entry.get("drip")
         self.endless: bool = entry.get("endless", False)

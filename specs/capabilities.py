@@ -12,10 +12,10 @@ NEEDS: dict[str, tuple[str, ...]] = {
     "clock": ("core",),
     "bytes": ("core",),
     "safety": ("core",),
-    "recovery": ("safety", "clock"),
-    "download": ("safety", "bytes"),
+    "recovery": ("safety",),
+    "download": ("safety",),
     "wire": ("download",),
-    "assets": ("wire",),
+    "assets": ("wire", "bytes"),
     "governed": ("wire",),
     "run-files": ("core",),
 }

@@ -93,7 +93,7 @@ def _needs(order: Order, script: list[JsonObject]) -> list[str]:
         "fault" in reply or "rawBody" in reply or reply.get("status", 200) >= 400 for reply in script[1:]
     )
     recovers = order.handle or {"fault": "cancel"} in script or (order.entry["mode"] == "async" and troubled)
-    more = ["recovery"] if recovers else ["clock"] if _STALL in script else []
+    more = ["recovery", "clock"] if recovers else ["clock"] if _STALL in script else []
     return ["wire" if is_wire(order.entry) else "download", *more]
 
 

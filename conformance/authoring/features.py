@@ -44,6 +44,7 @@ _MEANINGS = {
     "options.providerOptions": "Pass this object to the function.",
     "options.cancelAfterProgress": "Cancel the call inside the Nth progress callback.",
     "reply.bytes": 'The reply\'s body is described as content, such as {"hex": digits}.',
+    "reply.interim": "Send this 1xx status, with no headers, before the reply.",
     "reply.stallMs": "Wait this long before the reply.",
     "reply.fault": "After reading the request, `close` the connection, `reset` it, or `hang`.",
     "reply.afterBytes": "The fault comes after the headers and this much of the body.",

@@ -7,7 +7,7 @@ from mediaconform.specs.documents import DocumentError, Location
 from ..core.values import as_text
 from .entry import WireEntry
 from .steps import Step
-from .templates import SLOT, slots
+from .templates import SLOT, segments_of, slots
 
 
 def check_entry(entry: WireEntry) -> None:
@@ -55,7 +55,7 @@ def _check_step(step: Step, at: Location, known: Collection[str], parts: Collect
         if name not in known:
             raise _unknown(at, f"{{{name}}}", known)
     for path in step.set:
-        if any("{" in segment and not SLOT.fullmatch(segment) for segment in path.split(".")):
+        if any("{" in segment and not SLOT.fullmatch(segment) for segment in segments_of(path)):
             raise DocumentError("", (*at, "set", path), "a slot is part of a segment", "Make it a whole one")
     mixed_fields = [value for _, value in step.form or () if not SLOT.fullmatch(value)]
     for slot in slots([*step.text_templates, *mixed_fields]):

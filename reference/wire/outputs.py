@@ -60,7 +60,10 @@ def inline_file(entry: WireEntry, content: bytes | bytearray, label: str, quote:
 def _file(entry: WireEntry, item: Reading, api: Api, named: JsonObject) -> MediaFile | None:
     output = entry.output
     file_type, fallback = KINDS[entry.kind]
-    if data := _string(item, output.base64):
+    data = _string(item, output.base64)
+    if labels.is_data_uri(data):
+        return {"type": file_type, "mimeType": fallback, "url": data}
+    if data:
         return {"type": file_type, "mimeType": _string(item, output.mime_type), "data": data}
     if output.link:
         url = url_of(output.link, Scope(entry.verb, {**named, "item": item.value}, "provider_error"), api)

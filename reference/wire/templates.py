@@ -15,6 +15,11 @@ from ..core.values import JsonObject
 SLOT = re.compile(r"\{(?P<slashes>\+?)(?P<name>[A-Za-z_][A-Za-z0-9_]*)(?:\.(?P<key>[A-Za-z0-9_]+))?\}")
 
 
+def segments_of(path: str) -> list[str]:
+    """The segments of a path in `set`. The dot of `{name.key}` does not end one."""
+    return re.split(r"\.(?![A-Za-z0-9_]+\})", path)
+
+
 @dataclass(frozen=True)
 class File:
     """An input whose bytes are at hand."""
@@ -88,7 +93,7 @@ class Scope:
         if value is ABSENT:
             return body
         segments, inside = list[str](), body
-        for segment in path.split("."):
+        for segment in segments_of(path):
             if slot := SLOT.fullmatch(segment):
                 segment = self._as_text(slot)
                 if "." in segment or not isinstance(inside, dict) or segment not in inside:

@@ -135,11 +135,11 @@ def test_a_case_lists_the_features_that_it_needs(patch, features):
 
 
 def test_only_cases_within_the_capabilities_are_written():
-    cases = [loaded_case(name=name, needs=[name]) for name in ("core", "bytes", "clock", "download")]
+    cases = [loaded_case(name=name, needs=[name]) for name in ("core", "safety", "clock", "download")]
 
     names = [entry["name"] for entry in exported(cases, ["download"])["cases"]]
 
-    assert names == ["test/core", "test/bytes", "test/download"]
+    assert names == ["test/core", "test/safety", "test/download"]
 
 
 def test_an_export_of_nothing_is_refused(tmp_path):

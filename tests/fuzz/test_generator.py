@@ -54,9 +54,9 @@ def test_no_url_names_a_host(many):
     assert set(re.findall(r'(?i)https?:[\\/]+([^\\/"]*)', text)) == {"[::1"}  # which does not parse
 
 
-@pytest.mark.parametrize("declared", ["core", "clock", "bytes", "safety", "recovery", "download"])
+@pytest.mark.parametrize("declared", ["core", "clock", "bytes", "safety", "recovery clock", "download"])
 def test_examples_use_the_declared_capabilities_and_no_other(declared):
-    capabilities = with_needs([declared])
+    capabilities = with_needs(declared.split())
 
     needed = {name for example in first(30, capabilities) for name in example.draft["needs"]}
 

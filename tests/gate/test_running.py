@@ -16,7 +16,7 @@ def test_a_port_cannot_go_green_by_declaring_less(team):
     done = team.run("--require", "download")
 
     assert done.returncode == 1
-    assert "Required, but not declared: bytes, safety, download." in done.stdout
+    assert "Required, but not declared: safety, download." in done.stdout
     assert team.cli("report", "out.json").returncode == 1
 
     team.port(capabilities=["core", "bytes"])

@@ -147,7 +147,7 @@ def test_the_standing_checks_hold_although_the_case_lists_no_request(tmp_path):
             python_command(UNRULY_FILE, "core", "clok"),
             "unknown capability 'clok', at $.capabilities[1]. Use: clock",
         ),
-        (python_command(UNRULY_FILE, "core", "download"), "without safety and bytes"),
+        (python_command(UNRULY_FILE, "core", "assets"), "without wire and bytes"),
     ],
 )
 def test_a_bad_adapter_command_is_a_usage_error(tmp_path, adapter, complaint):

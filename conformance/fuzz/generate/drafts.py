@@ -19,8 +19,10 @@ def draft(pick: Picker, capabilities: Collection[str]) -> JsonObject:
     subjects += [_saving] * 6 * ("download" in capabilities)
     subject = pick.one(subjects)
     for name, share in (("clock", 0.85), ("safety", 0.75), ("recovery", 0.5)):
-        if name in capabilities and pick.chance(share):
-            pick.needs.update(with_needs([name]))
+        # The waits that are drawn for `recovery` would take minutes in real time.
+        names = [name, "clock"] if name == "recovery" else [name]
+        if all(each in capabilities for each in names) and pick.chance(share):
+            pick.needs.update(with_needs(names))
     drawn = subject(pick)
     rules = list(dict.fromkeys(reversed(pick.rules))) or ["VERB-1"]
     return {"requirements": rules, "needs": list(with_needs(pick.needs)), **drawn}

@@ -11,7 +11,7 @@ const blockForever = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4))
 
 let capabilities;
 function greet({ realTime }) {
-  capabilities = CAPABILITIES.filter((name) => !(realTime && ["clock", "recovery"].includes(name)));
+  capabilities = CAPABILITIES.filter((name) => !(realTime && name === "clock"));
   send({ type: "hello", protocol: 1, name: "js", version: "0.1.0", capabilities });
 }
 

@@ -16,6 +16,7 @@ export function readOutput({ kind, output }, reply, id, linkTo) {
   const { type } = KINDS[kind];
   const filesOf = (item) => {
     const base64 = firstString(item, output.base64Path, id);
+    if (base64 && isDataUri(base64)) return [{ type, inline: { uri: base64 } }];
     if (base64) return [{ type, inline: { base64, label: firstString(item, output.mimeTypePath, id) } }];
     const url = output.link ? linkTo(item) : firstString(item, output.urlPath, id);
     if (!url) return [];
