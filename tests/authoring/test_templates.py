@@ -264,6 +264,14 @@ def test_the_clock_follows_the_harness_during_the_call_and_after_it(probe):
     assert message == {"type": "event", "id": "1", "event": {"name": "late"}}
 
 
+def test_a_hello_for_real_time_is_answered_without_the_clock(probe):
+    probe.send(type="hello", protocol=1)
+    assert probe.receive()["capabilities"] == ["core", "clock"]
+
+    probe.send(type="hello", protocol=1, realTime=True)
+    assert probe.receive()["capabilities"] == ["core"]
+
+
 def test_messages_for_an_unknown_call_are_ignored(probe):
     probe.send(type="time", id="99", nowMs=5)
     probe.send(type="cancel", id="99")

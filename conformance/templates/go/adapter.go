@@ -18,6 +18,7 @@ type object = map[string]any // its numbers are json.Number, which keeps every d
 type call struct {
 	Type, ID, Op, Verb, Tool string
 	NowMs                    float64 // of a `time` message
+	RealTime                 bool    // of a `hello`
 	Styles                   []object
 	Args, Options            object            // Options may have "providerOptions"
 	Env                      map[string]string // for a port that takes its variables as a value

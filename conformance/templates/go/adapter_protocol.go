@@ -76,6 +76,7 @@ func main() {
 	for c := (call{}); in.Decode(&c) == nil; c = (call{}) {
 		switch known := calls[c.ID]; {
 		case c.Type == "hello":
+			capabilities = slices.DeleteFunc(capabilities, func(name string) bool { return c.RealTime && name == "clock" })
 			send(object{"type": "hello", "protocol": 1, "name": name, "version": version, "capabilities": capabilities})
 		case c.Type == "run":
 			ctx, cancel := context.WithCancel(context.Background())

@@ -25,7 +25,7 @@ class AdapterCall {
         id = message.id();
         options = message.options();
         env = message.env();
-        clock = Adapter.CAPABILITIES.contains("clock") ? new AdapterClock(id) : null;
+        clock = AdapterProtocol.capabilities.contains("clock") ? new AdapterClock(id) : null;
         thread = new Thread(() -> answer(message));
     }
 

@@ -14,11 +14,14 @@ import java.util.Map;
 
 class AdapterProtocol {
     record Message(String type, String id, String op, String verb, String tool, List<Map<String, Object>> styles,
-            Map<String, Object> args, Map<String, Object> options, Map<String, String> env, double nowMs) {}
+            Map<String, Object> args, Map<String, Object> options, Map<String, String> env, double nowMs,
+            boolean realTime) {}
 
     static final Gson JSON =
             new GsonBuilder().serializeNulls().setObjectToNumberStrategy(ToNumberPolicy.BIG_DECIMAL).create();
     private static final PrintStream OUT = new PrintStream(System.out, true, UTF_8);
+
+    static List<String> capabilities = Adapter.CAPABILITIES;
 
     static void send(Map<String, ?> message) {
         OUT.print(JSON.toJson(message) + "\n");
@@ -44,8 +47,9 @@ class AdapterProtocol {
             var message = JSON.fromJson(line, Message.class);
             var known = calls.get(message.id());
             if (message.type().equals("hello")) {
+                if (message.realTime()) capabilities = capabilities.stream().filter(name -> !name.equals("clock")).toList();
                 send(Map.of("type", "hello", "protocol", 1, "name", Adapter.NAME, "version", Adapter.VERSION,
-                        "capabilities", Adapter.CAPABILITIES));
+                        "capabilities", capabilities));
             } else if (message.type().equals("run")) {
                 // The variables stay until the next call, so that work which the port leaves running can still show.
                 environment.clear();

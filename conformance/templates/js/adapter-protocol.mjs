@@ -79,6 +79,7 @@ export async function serve(hello, createEngine) {
     unfinished = lines.pop();
     for (const message of lines.map(parse)) {
       const { type, id } = message;
+      if (message.realTime) hello.capabilities = hello.capabilities.filter((name) => name !== "clock");
       if (type === "hello") send({ type, protocol: 1, ...hello });
       if (type === "time") calls.get(id)?.clock?.moveTo(message.nowMs);
       if (type === "cancel") calls.get(id)?.canceller.abort();
