@@ -8,6 +8,7 @@ _OPTIONS = {
     "http": "http",
     "textKeyword": "text_keyword",
     "engineLabel": "engine_label",
+    "embedPrompt": "embed_prompt",
     "maxResponseBytes": "max_response_bytes",
 }
 

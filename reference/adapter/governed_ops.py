@@ -65,7 +65,8 @@ class GovernedHost:
         return await asyncio.gather(*(governor.dispatch(caller, call) for call in calls))
 
     async def decide(self) -> object:
-        return {"decided": self.governor().decide(self._message["invocationId"], self._message["decision"])}
+        id, decision = self._message["invocationId"], self._message["decision"]
+        return {"decided": await self.governor().decide(self.caller().conversation, id, decision)}
 
     async def seed_artifacts(self) -> object:
         now = self._request.host.clock.unix_time()

@@ -18,10 +18,13 @@ _APP11 = 0xEB
 class Stamp:
     keyword: str
     engine: str
+    has_prompt: bool
 
     def __post_init__(self) -> None:
         if not (isinstance(self.keyword, str) and isinstance(self.engine, str)):
             raise MediaError("invalid_argument", "the tEXt keyword and the engine label must be strings")
+        if not isinstance(self.has_prompt, bool):
+            raise MediaError("invalid_argument", "embed_prompt must be true or false")
         # A bad keyword must not wait for a paid image.
         insert_text(encode_png(1, 1, bytes(3)), self.keyword, "")
 
@@ -29,7 +32,7 @@ class Stamp:
         facts = {
             "engine": self.engine,
             "model": plan.args["model"],
-            "prompt": plan.args["prompt"][:MAX_PROMPT],
+            "prompt": plan.args["prompt"][:MAX_PROMPT] if self.has_prompt else None,
             "provider": plan.provider.name,
             "seed": plan.seed,
             "tool": TOOL_NAME,

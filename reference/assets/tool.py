@@ -43,12 +43,13 @@ class ImageTool:
         http: bool = True,
         text_keyword: str = PRODUCT,
         engine_label: str = PRODUCT,
+        embed_prompt: bool = True,
         max_response_bytes: int | None = None,
     ) -> None:
         self._host = host or Host()
         self._permits = permits or Permits()
         self._http = http
-        self._stamp = Stamp(text_keyword, engine_label)
+        self._stamp = Stamp(text_keyword, engine_label, embed_prompt)
         self._options = checked_options(TOOL_NAME, {"max_response_bytes": max_response_bytes})
         self._providers: dict[str, Provider] = {MOCK.name: MOCK}
         for style in map(load_style, listed(bundled.names() if styles is None else styles)):

@@ -47,17 +47,17 @@ class Governor:
             if not tool.style.auth.lacks_key(self._host.env)
         ]
 
-    def decide(self, invocation_id: str, decision: Decision) -> bool:
-        """False if the invocation is not waiting: only the first decision counts."""
+    async def decide(self, conversation: Conversation, invocation_id: str, decision: Decision) -> bool:
+        """False if the conversation has no such invocation waiting: only the first decision counts."""
         if decision not in get_args(Decision):
             raise MediaError("invalid_argument", f"a decision is one of: {', '.join(get_args(Decision))}")
         invocation = self._journal.find(invocation_id)
-        if invocation is None:
+        if invocation is None or invocation.conversation != conversation.key:
             return False
         if decision == "approved":
-            return self._journal.move(invocation_id, "waiting", "approved")
+            return await self._journal.move(invocation_id, "waiting", "approved")
         refusal = outcomes.failure(invocation.tool, f"approval.{decision}", invocation_id)
-        return self._journal.move(invocation_id, "waiting", "finished", refusal)
+        return await self._journal.move(invocation_id, "waiting", "finished", refusal)
 
     async def dispatch(self, caller: Caller, call: ToolCall) -> JsonObject:
         """The call's outcome. It is safe to dispatch a call again, from any process, whatever became of it."""
@@ -74,22 +74,22 @@ class Governor:
         identity = digest(
             conversation.key, caller.run, call.step, call.call_id, tool.name, version, call.args
         )
-        invocation = self._journal.enter(identity, conversation, tool.name, arguments)
+        invocation = await self._journal.enter(identity, conversation, version, tool.name, arguments)
         if invocation.state == "waiting":
-            await self._ask(invocation)
+            await self._ask(conversation, invocation)
         if settled := _settled(self._latest(invocation)):
             return settled
         async with self.store.turn(conversation):
             invocation = self._latest(invocation)
             if invocation.state == "sent":  # and its sender is gone, since we have the turn
-                return self._fail(invocation, "tool.outcome_unknown", "tool.call.uncertain")
+                return await self._fail(invocation, "tool.outcome_unknown", "tool.call.uncertain")
             return _settled(invocation) or await self._execute(tool, caller, invocation)
 
-    async def _ask(self, invocation: Invocation) -> None:
+    async def _ask(self, conversation: Conversation, invocation: Invocation) -> None:
         self._emit("approval.requested", invocation, arguments=dict(invocation.arguments))
         request = ApprovalRequest(invocation.id, invocation.tool, invocation.arguments)
         if self._approver and (decision := await self._approver(request)) is not None:
-            self.decide(invocation.id, decision)
+            await self.decide(conversation, invocation.id, decision)
 
     async def _execute(self, tool: GovernedTool, caller: Caller, invocation: Invocation) -> JsonObject:
         self._emit("tool.call.authorized", invocation)
@@ -98,14 +98,14 @@ class Governor:
                 undo.callback(self.store.discard, invocation.id)
                 artifact = await self._generate(tool, caller, invocation)
                 outcome = outcomes.success(tool.name, invocation.id, artifact)
-                self.store.publish(artifact, outcome)
+                await self.store.publish(artifact, outcome)
                 undo.pop_all()
         except Failure as failure:
-            return self._fail(invocation, failure.reason_code, "tool.call.finished")
+            return await self._fail(invocation, failure.reason_code, "tool.call.finished")
         except MediaError:
             if self._latest(invocation).state != "sent":
                 raise  # the host can mend this and dispatch again
-            return self._fail(invocation, "tool.media.not_stored", "tool.call.finished")
+            return await self._fail(invocation, "tool.media.not_stored", "tool.call.finished")
         self._emit("tool.call.finished", invocation, status=outcome["status"])
         return outcome
 
@@ -119,7 +119,11 @@ class Governor:
 
         async def mark_sent() -> None:
             await asyncio.sleep(0)  # a cancelled call ends here, while it can still be taken up again
-            self._journal.mark_sent(invocation.id)
+            # The turn rules out a second sender, unless the file system does not keep locks.
+            if not await self._journal.move(invocation.id, "approved", "sent"):
+                raise MediaError(
+                    "save_failed", "another process sent this call. Keep the store on a local disk"
+                )
             self._emit("tool.call.started", invocation)
 
         with pending_file(self.store.folder_of(invocation.id)) as pending:
@@ -130,9 +134,9 @@ class Governor:
         facts = tool.file_name(invocation.id), tool.media_type, pending.size, pending.sha256
         return Artifact(*owner, *facts, attached=True, expires_at=None)
 
-    def _fail(self, invocation: Invocation, reason_code: str, event: str) -> JsonObject:
+    async def _fail(self, invocation: Invocation, reason_code: str, event: str) -> JsonObject:
         outcome = outcomes.failure(invocation.tool, reason_code, invocation.id)
-        self._journal.move(invocation.id, self._latest(invocation).state, "finished", outcome)
+        await self._journal.move(invocation.id, self._latest(invocation).state, "finished", outcome)
         self._emit(event, invocation, status=outcome["status"])
         return outcome
 

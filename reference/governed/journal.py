@@ -2,13 +2,15 @@
 
 import json
 import uuid
+from contextlib import suppress
 
-from ..core.errors import MediaError
 from ..core.values import JsonObject
 from .database import Database
 from .records import Conversation, Invocation, State
 
-_COLUMNS = "id, tool, arguments, state, outcome"
+_COLUMNS = "id, conversation, tool, arguments, state, outcome"
+_PIN = "INSERT OR IGNORE INTO rosters VALUES (?, ?)"
+_ENTER = "INSERT OR IGNORE INTO invocations VALUES (?, ?, ?, ?, ?, 'waiting', NULL)"
 
 
 class Journal:
@@ -16,20 +18,24 @@ class Journal:
         self._database = database
 
     def pinned_version(self, conversation: Conversation, if_new: str) -> str:
-        self._database.query("INSERT OR IGNORE INTO rosters VALUES (?, ?)", conversation.key, if_new)
-        [(version,)] = self._database.query(
-            "SELECT version FROM rosters WHERE conversation = ?", conversation.key
-        )
-        return str(version)
+        """It never waits. If the store is locked, `enter` pins a new conversation later."""
+        statement = "SELECT version FROM rosters WHERE conversation = ?"
+        if not self._database.query(statement, conversation.key):
+            with self._database.writing_if_free() as free:
+                if free:
+                    self._database.query(_PIN, conversation.key, if_new)
+        pinned = self._database.query(statement, conversation.key)
+        return str(pinned[0][0]) if pinned else if_new
 
-    def enter(
-        self, identity: str, conversation: Conversation, tool: str, arguments: JsonObject
+    async def enter(
+        self, identity: str, conversation: Conversation, version: str, tool: str, arguments: JsonObject
     ) -> Invocation:
         """The invocation with this identity, which is recorded if it is new."""
-        row = str(uuid.uuid4()), identity, conversation.key, tool, json.dumps(arguments)
-        self._database.query(
-            "INSERT OR IGNORE INTO invocations VALUES (?, ?, ?, ?, ?, 'waiting', NULL)", *row
-        )
+        if not self._where("identity = ?", identity):
+            row = str(uuid.uuid4()), identity, conversation.key, tool, json.dumps(arguments)
+            async with self._database.writing():
+                self._database.query(_PIN, conversation.key, version)
+                self._database.query(_ENTER, *row)
         return self._where("identity = ?", identity)[0]
 
     def find(self, id: str) -> Invocation | None:
@@ -38,23 +44,29 @@ class Journal:
     def in_state(self, conversation_key: str, state: State) -> list[Invocation]:
         return self._where("conversation = ? AND state = ? ORDER BY rowid", conversation_key, state)
 
-    def move(self, id: str, source: State, target: State, outcome: JsonObject | None = None) -> bool:
+    async def move(self, id: str, source: State, target: State, outcome: JsonObject | None = None) -> bool:
         """False if the invocation was no longer in `source`."""
+        async with self._database.writing(durably=target == "sent"):
+            return self.move_in_transaction(id, source, target, outcome)
+
+    def move_in_transaction(self, id: str, source: State, target: State, outcome: JsonObject | None) -> bool:
         statement = "UPDATE invocations SET state = ?, outcome = ? WHERE id = ? AND state = ?"
         self._database.query(statement, target, outcome and json.dumps(outcome), id, source)
         return self._database.query("SELECT changes()") == [(1,)]
 
-    def mark_sent(self, id: str) -> None:
-        with self._database.durably():
-            # The turn rules this out, unless the file system does not keep locks.
-            if not self.move(id, "approved", "sent"):
-                raise MediaError(
-                    "save_failed", "another process sent this call. Keep the store on a local disk"
-                )
-
     def _where(self, condition: str, *values: object) -> list[Invocation]:
         rows = self._database.query(f"SELECT {_COLUMNS} FROM invocations WHERE {condition}", *values)
-        return [
-            Invocation(id, tool, json.loads(arguments), state, outcome and json.loads(outcome))
-            for id, tool, arguments, state, outcome in rows
-        ]
+        with self._database.faults():
+            return [_invocation(*row) for row in rows]
+
+
+def _invocation(
+    id: str, conversation: str, tool: str, arguments: str, state: State, outcome: str | None
+) -> Invocation:
+    with suppress(ValueError, TypeError, KeyError):
+        found = Invocation(
+            id, conversation, tool, json.loads(arguments), state, json.loads(outcome or "null")
+        )
+        if found.arguments["prompt"] and (state != "finished" or (found.outcome or {})["status"]):
+            return found
+    raise ValueError(f"the record of invocation {id} is damaged. Restore store.sqlite")

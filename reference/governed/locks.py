@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+POLL_SECONDS = 0.02  # in real time: a lock's holder does not share the host's clock
+
 
 @contextmanager
 def opened_folder(folder: Path) -> Iterator[int]:

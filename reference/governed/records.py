@@ -53,6 +53,7 @@ class ApprovalRequest:
 @dataclass(frozen=True)
 class Invocation:
     id: str
+    conversation: str  # its key
     tool: str
     arguments: JsonObject  # with their defaults: what is approved is what is sent
     state: State

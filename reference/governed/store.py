@@ -8,6 +8,7 @@ import asyncio
 import hashlib
 import os
 import shutil
+import time
 import uuid
 from collections.abc import AsyncIterator, Iterable
 from contextlib import ExitStack, asynccontextmanager, suppress
@@ -25,7 +26,6 @@ from .records import Artifact, Conversation
 
 UNTRUSTED = "EXTERNAL_UNTRUSTED"
 _CONTENT = "content"
-_TURN_POLL_SECONDS = 0.02
 
 
 class Store:
@@ -61,7 +61,7 @@ class Store:
                     self._sweep(conversation.key)
                     yield
                     return
-            await asyncio.sleep(_TURN_POLL_SECONDS)  # real time: the holder does not share the host's clock
+            await asyncio.sleep(locks.POLL_SECONDS)
 
     def _sweep(self, conversation_key: str) -> None:
         for state in ("approved", "sent"):
@@ -121,7 +121,7 @@ class Store:
                 await self.seal(pending)
             facts = media_type, pending.size, pending.sha256, False, expires_at
             artifact = Artifact(id, conversation.key, run, origin, UNTRUSTED, name, *facts)
-            self.publish(artifact)
+            await self.publish(artifact)
             undo.pop_all()
         return artifact
 
@@ -135,13 +135,25 @@ class Store:
             with locks.opened_folder(folder) as descriptor:
                 os.fsync(descriptor)
 
-    def publish(self, artifact: Artifact, outcome: JsonObject | None = None) -> None:
+    async def publish(self, artifact: Artifact, outcome: JsonObject | None = None) -> None:
         """With an outcome, this also finishes the invocation of the same id."""
         row = astuple(artifact)
-        with self._database.durably():
+        async with self._database.writing(durably=True):
             self._database.query(f"INSERT INTO artifacts VALUES ({', '.join('?' * len(row))})", *row)
             if outcome:
-                self.journal.move(artifact.id, "sent", "finished", outcome)
+                self.journal.move_in_transaction(artifact.id, "sent", "finished", outcome)
+
+    async def prune(self, now: float | None = None) -> list[Artifact]:
+        """Remove the artifacts that have expired by a Unix time, and return them. The journal stays."""
+        expired = self._where("expires_at <= ?", time.time() if now is None else now)
+        for (
+            artifact
+        ) in expired:  # the file goes first, so that the next prune finishes one that was cut short
+            with self._database.faults(), suppress(FileNotFoundError):
+                await asyncio.to_thread(shutil.rmtree, self.folder_of(artifact.id))
+            async with self._database.writing():
+                self._database.query("DELETE FROM artifacts WHERE id = ?", artifact.id)
+        return expired
 
     def discard(self, id: str) -> None:
         """Remove what was written for an artifact that was never published."""

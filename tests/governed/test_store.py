@@ -1,3 +1,5 @@
+import asyncio
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -86,3 +88,75 @@ async def test_a_published_artifact_is_never_discarded(tmp_path):
         store.discard(artifact.id)
 
         assert store.read(artifact) == FOX
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def without_tables(file):
+    file.unlink()
+    run_sql(file.parent, "PRAGMA journal_mode = WAL")
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda file: file.write_bytes(b""), without_tables])
+@pytest.mark.parametrize("uploads", [0, 1])
+async def test_a_store_that_lost_its_journal_is_refused_and_left_alone(tmp_path, lose, uploads):
+    with Store(tmp_path) as store:
+        await governor_on(store, NOWHERE, approver=None).dispatch(CALLER, DRAW)
+        for _ in range(uploads):
+            await store.add(CHAT, FOX, "image/png", run="r1")
+    lose(tmp_path / "store.sqlite")
+    before = contents(tmp_path)
+
+    with pytest.raises(MediaError, match=r"has been used, but store\.sqlite is missing or empty"):
+        Store(tmp_path)
+
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("column", ["outcome", "arguments"])
+@pytest.mark.parametrize("damage", ["'{\"stat'", "''", "'null'", "'[]'", "'{}'", "x'ff00'"])
+async def test_a_damaged_record_is_our_error(tmp_path, column, damage):
+    run_sql(tmp_path, Path(__file__).with_name("store-v1.sql").read_text())
+    run_sql(tmp_path, f"UPDATE invocations SET {column} = {damage} WHERE state = 'finished'")
+
+    with Store(tmp_path) as store, pytest.raises(MediaError, match=r"record of invocation .* is damaged"):
+        await governor_on(store, NOWHERE, transport=no_transport).dispatch(CALLER, DRAW)
+
+
+async def test_a_locked_store_lets_the_event_loop_go_on(tmp_path, fake_server):
+    fake_server.load({"script": [{"headers": {"Content-Type": "image/png"}, "bytes": {"png": [2, 2]}}]})
+    with Store(tmp_path) as store, closing(sqlite3.connect(tmp_path / "store.sqlite")) as other:
+
+        def lock_for_a_while(event=None):
+            # Only the loop can unlock it, so a wait that blocks the loop fails.
+            other.execute("BEGIN IMMEDIATE")
+            asyncio.get_running_loop().call_later(0.03, other.rollback)
+
+        def on_event(event):
+            if event["name"] != "tool.call.finished":
+                lock_for_a_while()
+
+        governor = governor_on(store, fake_server.origins["server"], on_event=on_event)
+        lock_for_a_while()
+        assert len(governor.roster(CHAT)) == 2
+        outcome = await governor.dispatch(CALLER, DRAW)
+        lock_for_a_while()
+        await store.add(CHAT, FOX, "image/png", run="r1")
+
+        assert (outcome["status"], len(store.artifacts(CHAT))) == ("succeeded", 2)
+
+
+async def test_pruning_removes_only_what_has_expired(tmp_path):
+    with Store(tmp_path) as store:
+        old, half_gone, *kept = [
+            await store.add(CHAT, FOX, "image/png", run="r1", expires_at=at) for at in (0, 100, 101, None)
+        ]
+        shutil.rmtree(store.path_of(half_gone).parent)
+
+        assert await store.prune(now=100) == [old, half_gone]
+
+        assert store.artifacts(CHAT) == kept
+        assert set(files_in(tmp_path)) == set(map(store.path_of, kept))
+        assert await store.prune() == kept[:1]

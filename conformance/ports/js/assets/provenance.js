@@ -32,11 +32,11 @@ const FINDERS = { "image/png": inPng, "image/webp": inWebp, "image/jpeg": inJpeg
 export const hasCredentials = (mimeType, data) => FINDERS[mimeType](data);
 
 /** What is no sound PNG comes back unchanged. */
-export function stamp(data, { provider, model, prompt, seed }, { textKeyword, engineLabel }) {
+export function stamp(data, { provider, model, prompt, seed }, { textKeyword, engineLabel, embedPrompt = true }) {
   const facts = canonical({
     engine: engineLabel,
     model,
-    prompt: firstCharacters(prompt, 500),
+    prompt: embedPrompt ? firstCharacters(prompt, 500) : null,
     provider,
     seed,
     tool: TOOL,

@@ -28,6 +28,7 @@ const RULES = {
   maxSteps: CAP,
   variant: ["a string", isText],
   http: ["true or false", (value) => typeof value === "boolean"],
+  embedPrompt: ["true or false", (value) => typeof value === "boolean"],
   engineLabel: ["a string", isText],
   textKeyword: [
     "1 to 79 printable Latin-1 characters, with single inner spaces",
