@@ -127,6 +127,10 @@ class WireForm:
     async def _read_file(self, response: httpx.Response) -> MediaFile:
         """For a reply that is the file itself."""
         await self.replies.check_status(response)
+        if response.status_code == 206:
+            raise MediaError(
+                "invalid_media", f"{self._entry.verb}: the reply is only a part of a file (HTTP 206)"
+            )
         label = response.headers.get("Content-Type", "")
         if self._saver:
             file: MediaFile = {"type": KINDS[self._entry.kind][0], "mimeType": label}

@@ -35,6 +35,9 @@ export function saveBody(call, reply) {
 
 /** The finished file of a reply that is itself the media. */
 export async function receiveBody(call, reply) {
+  if (reply.status === 206) {
+    throw new MediaError("invalid_media", `${call.verb}: the reply is only a part of a file (HTTP 206)`);
+  }
   const { type } = KINDS[call.entry.kind];
   if (call.options.outputDir) return { type, ...(await saveBody(call, reply)) };
   return asData(call.verb, type, { bytes: await call.http.bytes(reply), label: labelOf(call, reply) });
