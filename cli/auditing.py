@@ -97,11 +97,8 @@ class Auditing(Judging):
             "durationMs": round((time.monotonic() - self._began) * 1000),
             "cases": [self._cases[id] for id in self._planned if id in self._cases],
         }
-        chosen_by = {"-k": self._plan.select, "--exclude": self._plan.exclude}
-        if selection := [
-            word for flag, patterns in chosen_by.items() for each in patterns for word in (flag, each)
-        ]:
-            port["selection"] = shlex.join(selection)
+        if self._plan.selection:
+            port["selection"] = self._plan.selection
         if unfinished := len(self._planned) - len(self._cases):
             port["unfinished"] = unfinished
         if self._still_going:

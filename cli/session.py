@@ -1,7 +1,6 @@
 """One run of the gate: every port through the chosen cases, with what is finished always at hand."""
 
 import asyncio
-import shlex
 import sys
 import time
 from contextlib import AsyncExitStack
@@ -93,7 +92,7 @@ class Session(Judging):
         if plan.capabilities:
             selected = [case for case in selected if capability_of(case.id, case.needs) in plan.capabilities]
         if not selected:
-            raise UsageError(f"{self._selection()} leaves no case to run. Choose more.")
+            raise UsageError(f"{self._plan.selection} leaves no case to run. Choose more.")
         chosen = [case for case in selected if plan.slow or not case.slow]
         if not chosen:
             raise UsageError("only slow cases were chosen. Add --slow to run them.")
@@ -110,7 +109,7 @@ class Session(Judging):
         narrowed = any(failed)
         if self._plan.last_failed and not narrowed:
             self.notes.append("No failure of these cases was remembered here, so none was left out.")
-        selection = f"{self._selection()} --last-failed".strip() if narrowed else self._selection()
+        selection = f"{self._plan.selection} --last-failed".strip() if narrowed else self._plan.selection
         config = self._plan.config
         if not self._plan.names_a_port:
             why = (
@@ -127,13 +126,6 @@ class Session(Judging):
             if own or not narrowed:
                 report = self._blank_report(names[-1], entrant, port, selection)
                 self._assignments.append(_Assignment(entrant, port, own or cases, report))
-
-    def _selection(self) -> str:
-        plan = self._plan
-        options = {"-k": plan.select, "--capability": plan.capabilities, "--exclude": plan.exclude}
-        return shlex.join(
-            word for option, values in options.items() for each in values for word in (option, each)
-        )
 
     def _blank_report(self, name: str, entrant: Entrant, port: Port, selection: str) -> PortReport:
         declared = list(port.identity.capabilities)

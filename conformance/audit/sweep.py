@@ -25,9 +25,10 @@ def possible_faults(clean_run: Simulator) -> list[Injection]:
     steps = [*dict.fromkeys(visit.step for visit in visits), "job"]
     starts = [job.start for job in clean_run.ledger]
     views = [visit.route.view or visit.job.start.view for visit in visits if visit.route and visit.job]
+    has_a_job_to_ask = not all(start.sync for start in starts)
     has_place = {
-        "endless": not all(start.sync for start in starts),
-        "expired": not all(start.sync for start in starts),  # there is no job to ask again
+        "endless": has_a_job_to_ask,
+        "expired": has_a_job_to_ask and any(visit.exchange.origin == "cdn" for visit in visits),
         "no_result": any(start.media for start in starts),
         "links_elsewhere": any(visit.gave_links for visit in visits),
         **dict.fromkeys(clean_run.provider.bad_endings, False),

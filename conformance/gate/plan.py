@@ -53,6 +53,14 @@ class Plan:
     def names_a_port(self) -> bool:
         return any(entrant.command for entrant in self.entrants)
 
+    @property
+    def selection(self) -> str:
+        """The options that narrow the cases."""
+        options = {"-k": self.select, "--capability": self.capabilities, "--exclude": self.exclude}
+        return shlex.join(
+            word for option, values in options.items() for each in values for word in (option, each)
+        )
+
     def rerun_command(self, entrant: Entrant, case_id: str) -> str:
         adapter = ["--adapter", entrant.command] if entrant.command else []
         return shlex.join(["mediaconform", "run", *adapter, *self.rerun_words, "-k", case_id])

@@ -109,7 +109,9 @@ class Simulator:
             except _Refusal as refusal:
                 good = refusal.entry
         visit.told_end = visit.gave_result = False
-        elsewhere = self.world.origins["stranger"] + exchange.target
+        # A key in the query is left behind, or we would be the ones to leak it.
+        query = "&".join(pair for pair in exchange.target.partition("?")[2].split("&") if KEY not in pair)
+        elsewhere = f"{self.world.origins['stranger']}{request.path}?{query}".removesuffix("?")
         return fault.spoil(Moment(good, self._error_body(fault.status or 500), elsewhere))
 
     def _admit(self, request: Request, route: Route) -> None:
@@ -218,6 +220,8 @@ class Simulator:
             except orjson.JSONEncodeError as error:  # it would echo a value such as half a character
                 raise self._refusal(400, f"The request has a value that is not allowed: {error}") from None
             entry["headers"] = {"Content-Type": "application/json", **entry.get("headers", {})}
+        elif "rawBody" in entry:
+            entry["rawBody"] = str(entry["rawBody"])
         elif "bytes" in entry:
             entry["bytes"] = entry["bytes"] or b""
         return entry

@@ -166,6 +166,6 @@ except (Passing, Failure) as error:
     if ("restarts_after_a_poll_fault" if isinstance(error, Passing) else "restarts_a_failed_job") == BUG:
         generate()
         sys.exit(0)
-    if BUG == "restarts_in_the_background":
+    if BUG == "restarts_in_the_background" and str(error) == "HTTP 500":
         subprocess.Popen(["sh", "-c", 'sleep 0.3; exec "$@"', "sh", sys.executable, __file__])
     sys.exit(f"Error: {error}")

@@ -88,3 +88,14 @@ def test_the_control_api_gives_the_verdict():
         assert http.post(control + "/verdict", json=claim).json()["harms"] == ["false-success"]
         assert '"succeeded"' in http.post(control + "/verdict", json={"suceeded": True}).json()["error"]
         assert http.get(control + "/verdict?succeeded=true").status_code == 400
+
+
+def test_a_key_in_the_query_is_not_leaked_by_our_own_redirect(simulate):
+    provider = simulate("gemini")
+    provider.inject("start/307_elsewhere")
+    url = f"{provider.origins['server']}/v1beta/models/m:generateContent?alt=json&key={KEY}"
+
+    reply = httpx.post(url, json={"contents": []}, follow_redirects=True)
+
+    assert (reply.status_code, reply.url.query) == (200, b"alt=json")
+    provider.assert_no_harm(succeeded=True)

@@ -196,7 +196,7 @@ def test_serve_prints_the_variables_and_takes_faults_and_time():
 
 
 @pytest.mark.parametrize("name", PROVIDERS)
-def test_call_follows_the_variables_and_saves_the_media(name, tmp_path):
+def test_call_follows_the_variables_and_saves_the_media(name, tmp_path, simulate):
     verb = "speech" if name == "elevenlabs" else "image"
     args = {"elevenlabs": ["text=hi", "voice=v1"], "comfyui": ["prompt=a", f"graph:={json.dumps(GRAPH)}"]}
     style = tmp_path / "style.json"
@@ -206,11 +206,15 @@ def test_call_follows_the_variables_and_saves_the_media(name, tmp_path):
     style.write_text(json.dumps(merge_patch(load_style(name), quick)))
     words = [word for arg in args.get(name, ["prompt=a"]) for word in ("--arg", arg)]
 
-    with serving("--provider", name) as (_, ready):
-        env = {"PATH": os.environ["PATH"], "MEDIACONFORM_OUT": str(tmp_path / "out"), **ready["env"]}
-        done = subprocess.run(
-            [*CLI, "call", verb, "--style", style, *words], env=env, capture_output=True, text=True
-        )
+    env = {
+        "PATH": os.environ["PATH"],
+        "MEDIACONFORM_OUT": str(tmp_path / "out"),
+        **simulate(name).environment,
+    }
+
+    done = subprocess.run(
+        [*CLI, "call", verb, "--style", style, *words], env=env, capture_output=True, text=True
+    )
 
     assert done.returncode == 0, done.stderr
     [file] = (tmp_path / "out").iterdir()
