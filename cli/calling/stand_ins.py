@@ -27,6 +27,15 @@ _HEADS: dict[str | None, Content] = {
     "audio/ogg": "OggS",
     "audio/flac": "fLaC",
     "audio/aac": {"hex": "fff15080"},
+    "video/x-matroska": [{"hex": "1a45dfa3 8b 4282 88"}, "matroska"],
+    "video/x-msvideo": ["RIFF", {"hex": "38000000"}, "AVI "],
+    "video/x-ms-asf": {"hex": "3026b275 8e66cf11"},
+    "video/x-flv": ["FLV", {"hex": "01"}],
+    "video/mpeg": {"hex": "000001ba 44"},
+    "video/3gpp": _box("3gp4"),
+    "audio/aiff": ["FORM", {"hex": "00000038"}, "AIFF"],
+    "audio/amr": "#!AMR\n",
+    "audio/x-caf": ["caff", {"hex": "0001"}],
     None: "generated",
 }
 
@@ -56,4 +65,6 @@ def generated(mime_type: str | None, number: int) -> Content:
         return {"png": [5 + number, 7]}
     if mime_type == "image/svg+xml":
         return f'<svg width="{5 + number}" height="7"/>'
+    if mime_type == "video/mp2t":
+        return {"repeat": {"pad": "G", "toLength": 188}, "times": 4 + number}
     return {"pad": _HEADS[mime_type], "toLength": 64 + number}

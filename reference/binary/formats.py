@@ -21,12 +21,22 @@ EXTENSIONS: Mapping[str, str] = {
     "video/mp4": "mp4",
     "video/quicktime": "mov",
     "video/webm": "webm",
+    "video/x-matroska": "mkv",
+    "video/x-msvideo": "avi",
+    "video/x-ms-asf": "asf",
+    "video/x-flv": "flv",
+    "video/mpeg": "mpg",
+    "video/mp2t": "ts",
+    "video/3gpp": "3gp",
     "audio/mp4": "m4a",
     "audio/mpeg": "mp3",
     "audio/wav": "wav",
     "audio/ogg": "ogg",
     "audio/flac": "flac",
     "audio/aac": "aac",
+    "audio/aiff": "aiff",
+    "audio/amr": "amr",
+    "audio/x-caf": "caf",
 }
 """The file extension, without its dot, of every type that can be detected."""
 
@@ -35,13 +45,23 @@ _SIGNATURES = {
     "image/jpeg": rb"\xff\xd8\xff",
     "image/webp": rb"RIFF....WEBP",
     "image/gif": rb"GIF8[79]a",
-    "audio/wav": rb"(?:RIFF|RF64)....WAVE",
+    "audio/wav": rb"(?:RIFF|RF64|BW64)....WAVE",
     "audio/ogg": rb"OggS\x00",
     "audio/flac": rb"fLaC",
     # Layer III only: Layer I's sync bits also start UTF-16 text (FF FE) and quiet raw PCM (FF FF).
     "audio/mpeg": rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\x00-\xef]",
     "audio/aac": rb"\xff[\xf0\xf1\xf8\xf9][\x00-\x33\x40-\x73\x80-\xb3\xc0-\xf3]",
     "video/webm": rb"\x1a\x45\xdf\xa3.{0,64}\x42\x82.{1,8}webm",
+    "video/x-matroska": rb"\x1a\x45\xdf\xa3.{0,64}\x42\x82.{1,8}matroska",
+    "video/x-msvideo": rb"RIFF....AVI ",
+    "video/x-ms-asf": rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11",
+    "video/x-flv": rb"FLV\x01",
+    "video/mpeg": rb"\x00\x00\x01\xba[\x21-\x7f]",
+    "video/mp2t": rb"G[\x00\x40].{186}G.{187}G.{187}G|....G[\x00\x40].{190}G.{191}G.{191}G",
+    "video/quicktime": rb"....mdat|\x00...(?:moov|wide|free|skip|pnot)",  # "The free…" is text
+    "audio/aiff": rb"FORM....AIF[FC]",
+    "audio/amr": rb"#!AMR(?:-WB)?\n",
+    "audio/x-caf": rb"caff\x00\x01",
 }
 _SIGNATURE = re.compile(b"|".join(b"(%b)" % pattern for pattern in _SIGNATURES.values()), re.DOTALL)
 _TYPE_OF_GROUP: Mapping[int | None, str] = dict(enumerate(_SIGNATURES, start=1))
@@ -54,6 +74,8 @@ _BRANDS = (
     ({b"heic", b"heix", b"hevc", b"hevx"}, "image/heic"),
     ({b"mif1", b"msf1"}, None),
     ({b"isom", b"iso2", b"iso4", b"iso5", b"iso6", b"mp41", b"mp42", b"avc1", b"dash", b"M4V "}, "video/mp4"),
+    ({b"3gp4", b"3gp5", b"3gp6", b"3g2a"}, "video/3gpp"),
+    ({b"f4v ", b"XAVC", b"MSNV"}, "video/mp4"),
 )
 
 _ID3_HEADER = re.compile(rb"ID3[\x02-\x04].(.)([\x00-\x7f]{4})", re.DOTALL)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from ..core.style import Timing, read_timing
@@ -19,6 +20,9 @@ class Parameter:
     file: str | None  # how an input file is sent
     passes_urls: bool
     types: tuple[str, ...]
+    max_bytes: float  # this and the next two are the provider's limits
+    max_files: float
+    max_length: float
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,9 @@ def _read_parameter(rules: JsonObject) -> Parameter:
         file=rules.get("file"),
         passes_urls=rules.get("file") == "url" or rules.get("passUrl", False),
         types=tuple(rules.get("types", ())),
+        max_bytes=rules.get("maxBytes", inf),
+        max_files=rules.get("maxFiles", inf),
+        max_length=rules.get("maxLength", inf),
     )
 
 

@@ -40,7 +40,9 @@ def with_files_as_strings(entry: WireEntry, args: JsonObject) -> JsonObject:
 
 def input_file(entry: WireEntry, name: str, index: int, mime_type: str, content: bytes) -> File:
     number = f"-{index + 1}" if index else ""
-    return File(f"{name}{number}.{EXTENSIONS[mime_type]}", mime_type, content, entry.params[name].file)
+    # Providers go by the name, and some that read Matroska know it only as webm.
+    extension = EXTENSIONS[mime_type].replace("mkv", "webm")
+    return File(f"{name}{number}.{extension}", mime_type, content, entry.params[name].file)
 
 
 class FileParameter:
@@ -55,8 +57,9 @@ class FileParameter:
     def take(self, given: object) -> Files:
         """Each input as a checked file, or else as the URL that it is."""
         sources = given if isinstance(given, list) else [given]
-        if not 1 <= len(sources) <= MAX_FILES:
-            raise self._fault("invalid_argument", f"must have 1 to {MAX_FILES} files")
+        most = min(MAX_FILES, self._rules.max_files)
+        if not 1 <= len(sources) <= most:
+            raise self._fault("invalid_argument", f"must have 1 to {most} files")
         return Files(self._take(source, index) for index, source in enumerate(sources))
 
     def stand_ins(self, files: Files) -> Files:
@@ -83,6 +86,8 @@ class FileParameter:
         return bytes(await whole_body(response, self._cap, self._entry.verb, "maxInputBytes"))
 
     def _checked(self, content: bytes, index: int) -> File:
+        if len(content) > self._rules.max_bytes:
+            raise self._fault("too_large", f"is over the provider's limit of {self._rules.max_bytes} bytes")
         wanted = self._rules.types
         types = [known for known in EXTENSIONS if known in wanted or known.split("/")[0] + "/*" in wanted]
         try:

@@ -65,6 +65,10 @@ def _value_of(entry: WireEntry, name: str, args: JsonObject) -> Any:
     if parameter.file:
         return Files()
     value = args.get(name, parameter.default)
+    is_default_model = "model" not in args or args["model"] == entry.params["model"].default
+    length = len(value.encode("utf-16-le", "surrogatepass")) / 2 if isinstance(value, str) else 0
+    if is_default_model and length > parameter.max_length:
+        raise _mistake(entry, name, f"is over the provider's limit of {parameter.max_length} characters")
     if value is None or parameter.map is None:
         return value
     key = values.as_text(value)

@@ -31,6 +31,7 @@ class Step:
     json: JsonObject | None
     set: JsonObject
     form: tuple[tuple[str, str], ...] | None
+    names_if_one: Mapping[str, str]
     file: str | None  # the style's `bytes`
     capture: Mapping[str, Selector]
 
@@ -57,6 +58,9 @@ def read_step(step: JsonObject, default_method: str) -> Step:
         json=step.get("json"),
         set=step.get("set", {}),
         form=tuple((field["name"], field["value"]) for field in step["form"]) if "form" in step else None,
+        names_if_one={
+            part["name"]: part["nameIfOne"] for part in step.get("form", ()) if "nameIfOne" in part
+        },
         file=step.get("bytes"),
         capture={name: read_selector(given) for name, given in step.get("capture", {}).items()},
     )
@@ -101,7 +105,12 @@ def body_of(step: Step, scope: Scope, provider_options: JsonObject) -> tuple[byt
         file: File = scope.json(step.file)
         return file.content, file.mime_type
     if step.form is not None:
-        fields = [(name, value) for name, template in step.form for value in scope.elements(template)]
+        fields = []
+        for name, template in step.form:
+            found = scope.elements(template)
+            fields += [
+                (step.names_if_one.get(name, name) if len(found) == 1 else name, each) for each in found
+            ]
         kept = [(name, value) for name, value in fields if name not in provider_options]
         return _multipart(scope.verb, [*kept, *sorted(provider_options.items())])
     if step.json is None:

@@ -21,7 +21,7 @@ func typeOf(data []byte) string {
 		return "image/gif"
 	case has(head, 0, "RIFF") && has(head, 8, "WEBP"):
 		return "image/webp"
-	case has(head, 0, "RIFF", "RF64") && has(head, 8, "WAVE"):
+	case has(head, 0, "RIFF", "RF64", "BW64") && has(head, 8, "WAVE"):
 		return "audio/wav"
 	case has(head, 0, "OggS\x00"):
 		return "audio/ogg"
@@ -33,8 +33,28 @@ func typeOf(data []byte) string {
 		return "audio/aac"
 	case isTag(head):
 		return typeAfterTag(data)
-	case isWebM(head):
+	case hasDocType(head, "webm"):
 		return "video/webm"
+	case hasDocType(head, "matroska"):
+		return "video/x-matroska"
+	case has(head, 0, "RIFF") && has(head, 8, "AVI "):
+		return "video/x-msvideo"
+	case has(head, 0, "\x30\x26\xb2\x75\x8e\x66\xcf\x11"):
+		return "video/x-ms-asf"
+	case has(head, 0, "FLV\x01"):
+		return "video/x-flv"
+	case has(head, 0, "\x00\x00\x01\xba") && len(head) > 4 && head[4] >= 0x21 && head[4] <= 0x7f:
+		return "video/mpeg"
+	case hasPackets(head, 0, 188) || hasPackets(head, 4, 192):
+		return "video/mp2t"
+	case has(head, 4, "mdat") || has(head, 0, "\x00") && has(head, 4, "moov", "wide", "free", "skip", "pnot"):
+		return "video/quicktime"
+	case has(head, 0, "FORM") && has(head, 8, "AIFF", "AIFC"):
+		return "audio/aiff"
+	case has(head, 0, "#!AMR\n", "#!AMR-WB\n"):
+		return "audio/amr"
+	case has(head, 0, "caff\x00\x01"):
+		return "audio/x-caf"
 	case has(head, 4, "ftyp"):
 		return typeOfBrands(head)
 	case isSVG(head):
@@ -73,13 +93,17 @@ func typeAfterTag(data []byte) string {
 	return "audio/mpeg"
 }
 
-func isWebM(head []byte) bool {
+func hasPackets(head []byte, at, size int) bool {
+	return has(head, at, "G\x00", "G\x40") && has(head, at+size, "G") && has(head, at+2*size, "G") && has(head, at+3*size, "G")
+}
+
+func hasDocType(head []byte, docType string) bool {
 	if !has(head, 0, "\x1a\x45\xdf\xa3") {
 		return false
 	}
 	for at := 4; at <= 4+64; at++ {
 		for gap := 1; gap <= 8 && has(head, at, "\x42\x82"); gap++ {
-			if has(head, at+2+gap, "webm") {
+			if has(head, at+2+gap, docType) {
 				return true
 			}
 		}
@@ -108,6 +132,10 @@ func typeOfBrands(head []byte) string {
 	case anyOf("mif1", "msf1"):
 		return ""
 	case anyOf("isom", "iso2", "iso4", "iso5", "iso6", "mp41", "mp42", "avc1", "dash", "M4V "):
+		return "video/mp4"
+	case anyOf("3gp4", "3gp5", "3gp6", "3g2a"):
+		return "video/3gpp"
+	case anyOf("f4v ", "XAVC", "MSNV"):
 		return "video/mp4"
 	}
 	return ""

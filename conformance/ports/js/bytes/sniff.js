@@ -21,6 +21,16 @@ export const EXTENSIONS = new Map([
   ["video/webm", "webm"],
   ["video/mp4", "mp4"],
   ["video/quicktime", "mov"],
+  ["video/x-matroska", "mkv"],
+  ["video/x-msvideo", "avi"],
+  ["video/x-ms-asf", "asf"],
+  ["video/x-flv", "flv"],
+  ["video/mpeg", "mpg"],
+  ["video/mp2t", "ts"],
+  ["video/3gpp", "3gp"],
+  ["audio/aiff", "aiff"],
+  ["audio/amr", "amr"],
+  ["audio/x-caf", "caf"],
 ]);
 
 // These match Latin-1 text, in which a character is a byte.
@@ -29,12 +39,22 @@ const SIGNATURES = [
   [/^\xff\xd8\xff/, "image/jpeg"],
   [/^GIF8[79]a/, "image/gif"],
   [/^RIFF.{4}WEBP/s, "image/webp"],
-  [/^(RIFF|RF64).{4}WAVE/s, "audio/wav"],
+  [/^(RIFF|RF64|BW64).{4}WAVE/s, "audio/wav"],
   [/^OggS\0/, "audio/ogg"],
   [/^fLaC/, "audio/flac"],
   [/^\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\0-\xef]/, "audio/mpeg"],
   [/^\xff[\xf0\xf1\xf8\xf9][\0-\x33\x40-\x73\x80-\xb3\xc0-\xf3]/, "audio/aac"],
   [/^\x1a\x45\xdf\xa3.{0,64}\x42\x82.{1,8}webm/s, "video/webm"],
+  [/^\x1a\x45\xdf\xa3.{0,64}\x42\x82.{1,8}matroska/s, "video/x-matroska"],
+  [/^RIFF.{4}AVI /s, "video/x-msvideo"],
+  [/^\x30\x26\xb2\x75\x8e\x66\xcf\x11/, "video/x-ms-asf"],
+  [/^FLV\x01/, "video/x-flv"],
+  [/^\0\0\x01\xba[\x21-\x7f]/, "video/mpeg"],
+  [/^(G[\0\x40].{186}(G.{187}){2}G|.{4}G[\0\x40].{190}(G.{191}){2}G)/s, "video/mp2t"],
+  [/^(.{4}mdat|\0.{3}(moov|wide|free|skip|pnot))/s, "video/quicktime"],
+  [/^FORM.{4}AIF[FC]/s, "audio/aiff"],
+  [/^#!AMR(-WB)?\n/, "audio/amr"],
+  [/^caff\0\x01/, "audio/x-caf"],
 ];
 const ID3_TAG = /^ID3[\x02-\x04]..[\0-\x7f]{4}/s;
 const XML_PROLOG = /^(\xef\xbb\xbf)?([ \t\r\n]|<\?.*?\?>|<!--.*?-->)*/s;
@@ -46,6 +66,8 @@ const BRANDS = [
   [["heic", "heix", "hevc", "hevx"], "image/heic"],
   [["mif1", "msf1"], undefined],
   [["isom", "iso2", "iso4", "iso5", "iso6", "mp41", "mp42", "avc1", "dash", "M4V "], "video/mp4"],
+  [["3gp4", "3gp5", "3gp6", "3g2a"], "video/3gpp"],
+  [["f4v ", "XAVC", "MSNV"], "video/mp4"],
 ];
 
 const bySignature = (head) => SIGNATURES.find(([pattern]) => pattern.test(head))?.[1];

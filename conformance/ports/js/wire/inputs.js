@@ -24,7 +24,8 @@ export const isHostFile = (value) => value instanceof HostPath || value instance
 
 /** A file as its slots see it. The value of one that is to be uploaded comes later. */
 export function inputFile({ parameter, index, form }, mimeType, bytes) {
-  const name = `${parameter}${index > 0 ? `-${index + 1}` : ""}.${EXTENSIONS.get(mimeType)}`;
+  const extension = mimeType === "video/x-matroska" ? "webm" : EXTENSIONS.get(mimeType);
+  const name = `${parameter}${index > 0 ? `-${index + 1}` : ""}.${extension}`;
   const part = { name, mimeType, bytes };
   const value = {
     part: () => part,
@@ -44,16 +45,17 @@ export class Input {
     verb,
     parameter,
     index,
-    { file: form, passUrl, types },
+    { file: form, passUrl, types, maxBytes },
     { inputDirs = [], maxInputBytes = DEFAULT_MAX_BYTES },
   ) {
-    Object.assign(this, { verb, parameter, index, form, passUrl, types, inputDirs, maxInputBytes });
+    Object.assign(this, { verb, parameter, index, form, passUrl, types, maxBytes, inputDirs, maxInputBytes });
   }
 
   static async readAll(verb, parameter, param, value, options) {
     const sources = value == null ? [] : [value].flat();
-    if (value != null && (sources.length === 0 || sources.length > MAX_INPUTS)) {
-      throw badArgument(verb, parameter, `takes 1 to ${MAX_INPUTS} files`);
+    const most = param.maxFiles < MAX_INPUTS ? param.maxFiles : MAX_INPUTS;
+    if (value != null && (sources.length === 0 || sources.length > most)) {
+      throw badArgument(verb, parameter, `takes 1 to ${most} files`);
     }
     const inputs = sources.map((_, index) => new Input(verb, parameter, index, param, options));
     for (const input of inputs) await input.#read(sources[input.index]);
@@ -105,6 +107,7 @@ export class Input {
   }
 
   #take(bytes) {
+    if (bytes.length > this.maxBytes) this.#refuse(`is over the provider's limit of ${this.maxBytes} bytes`, "too_large");
     const allows = (type) => this.types.includes(type) || this.types.includes(type.replace(/\/.*/, "/*"));
     const types = this.types && [...EXTENSIONS.keys()].filter(allows);
     try {

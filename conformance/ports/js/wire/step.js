@@ -37,7 +37,9 @@ function bodyOf(step, scope, providerOptions) {
     return { body: bytes, contentType: mimeType };
   }
   if (!step.form) return {};
-  const own = step.form.flatMap(({ name, value }) => scope.repeated(value).map((each) => [name, each]));
+  const own = step.form.flatMap(({ name, nameIfOne = name, value }) =>
+    scope.repeated(value).map((each, _, all) => [all.length === 1 ? nameIfOne : name, each]),
+  );
   const added = sortedKeys(providerOptions).map((name) => [name, providerOptions[name]]);
   return encodeForm([...own.filter(([name]) => !Object.hasOwn(providerOptions, name)), ...added]);
 }

@@ -26,7 +26,8 @@ const url = is.like(
   /^(\{[A-Za-z]\w*\}|https?:\/\/[A-Za-z0-9.:[\]-]+\/[!"$-~]*)$/,
 );
 const query = is.mapOf(is.anything, is.text);
-const form = is.someOf(is.record({ name: is.all(is.text, is.nonEmpty), value: is.text }, ["name", "value"]));
+const partName = is.all(is.text, is.nonEmpty);
+const form = is.someOf(is.record({ name: partName, nameIfOne: partName, value: is.text }, ["name", "value"]));
 const capture = is.mapOf(is.all(name, is.like("none of id, item and file", /^(?!(id|item|file)$)/)), selector);
 
 const requestFields = { method: is.method, path, query, headers: is.headers, json: is.anyObject };
@@ -50,10 +51,15 @@ const param = is.all(
     map: is.all(is.anyObject, is.nonEmpty),
     file: is.oneOf("url", "dataUri", "base64", "part", "upload"),
     passUrl: is.flag,
+    maxBytes: is.whole(1),
+    maxFiles: is.whole(1),
+    maxLength: is.whole(1),
     types: is.someOf(is.like("a type such as image/png or image/*", /^(image|video|audio)\/([a-z0-9.+-]+|\*)$/)),
   }),
   (value, at) =>
-    (value.file ? lacks("a file", "default", "map") : lacks("a parameter without file", "passUrl", "types"))(value, at),
+    value.file
+      ? lacks("a file", "default", "map")(value, at)
+      : lacks("a parameter without file", "passUrl", "types", "maxBytes", "maxFiles")(value, at),
 );
 
 const output = is.all(
