@@ -1,6 +1,5 @@
 """`mediaconform fuzz`."""
 
-import importlib.util
 import math
 import secrets
 import shlex
@@ -8,19 +7,20 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from mediaconform.conformance.errors import UsageError
+from mediaconform.conformance.fuzz.comparing import load
+from mediaconform.conformance.fuzz.generate.drafts import GENERATED
+from mediaconform.conformance.fuzz.hunt import Hunt, Limits
+from mediaconform.conformance.fuzz.writing import write_case
 from mediaconform.conformance.gate.shards import Shard
 from mediaconform.conformance.reports import text
 from mediaconform.conformance.runner.launch import Launch
+from mediaconform.conformance.runner.pool import case_report
 
 from .interrupts import INTERRUPTED, run_until_interrupted
-
-if TYPE_CHECKING:
-    from mediaconform.conformance.fuzz.hunt import Hunt
 
 
 @click.command("fuzz")
@@ -53,20 +53,12 @@ def command(
         raise UsageError("--seconds and --timeout must be numbers. Give seconds, such as 30.")
     launch, share = Launch.of(adapter, pass_env, timeout), Shard.parse(shard)
     _check_folder(out)
-    if importlib.util.find_spec("hypothesis") is None:
-        raise UsageError("fuzz needs Hypothesis. Install it with: pip install hypothesis")
     if seed is None:
         seed = secrets.randbelow(10**9)
     click.echo(f"Seed {seed}. To get the same examples again, add --seed {seed}")
 
-    with tempfile.TemporaryDirectory(prefix="mediaconform-") as scratch:
-        from hypothesis.configuration import set_hypothesis_home_dir
-
-        set_hypothesis_home_dir(scratch)  # or it would leave its caches in the user's folder
-        from mediaconform.conformance.fuzz.hunt import Hunt, Limits
-
-        hunt = Hunt(launch, seed, Limits(started, seconds, examples, share), click.echo)
-        interrupted = run_until_interrupted(hunt.run())
+    hunt = Hunt(launch, seed, Limits(started, seconds, examples, share), click.echo)
+    interrupted = run_until_interrupted(hunt.run())
 
     for fault in hunt.reference_faults[:5]:
         click.echo(text.printable(f"Skipped, as the reference is at fault (please report it): {fault}"))
@@ -98,19 +90,13 @@ def _check_folder(out: Path) -> None:
         ) from None
 
 
-def _port(hunt: "Hunt") -> str:
-    from mediaconform.conformance.fuzz.generate.drafts import GENERATED
-
+def _port(hunt: Hunt) -> str:
     assert hunt.identity
     covered = ", ".join(name for name in GENERATED if name in hunt.identity.capabilities)
     return text.printable(f"{hunt.identity.name} ({covered})")
 
 
-def _show_difference(hunt: "Hunt", seed: int, out: Path, words: list[str]) -> None:
-    from mediaconform.conformance.fuzz.comparing import load
-    from mediaconform.conformance.fuzz.writing import write_case
-    from mediaconform.conformance.runner.pool import case_report
-
+def _show_difference(hunt: Hunt, seed: int, out: Path, words: list[str]) -> None:
     assert hunt.difference and hunt.identity
     entry = hunt.difference.entry
     note = f"Shrunk from example {hunt.number} of seed {seed}. The expectations are what the reference does."

@@ -1,19 +1,13 @@
-"""The example that has a number, as Hypothesis draws it."""
+"""The example that has a number."""
 
-import functools
 import random
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, Self, cast
-
-import hypothesis
-from hypothesis import strategies as st
+from typing import Self
 
 from ..casefile.case import JsonObject
 from .generate.drafts import draft
 from .generate.picking import Choices, Picker
-
-_RANDOM_BYTES = 32 * 1024  # far more than the largest draft uses
 
 
 @dataclass(frozen=True)
@@ -26,35 +20,12 @@ class Example:
         return cls(draft(pick, capabilities), pick.made)
 
 
-@functools.cache
-def _below(count: int) -> st.SearchStrategy[int]:
-    return st.integers(0, count - 1)
-
-
-@st.composite
-def examples(draw: st.DrawFn, capabilities: Collection[str]) -> Example:
-    return Example.of(Picker(lambda count: draw(_below(count)) if count > 1 else 0), capabilities)
-
-
+@dataclass(frozen=True)
 class Examples:
-    """Each example comes from the seed and its own number alone, so shards share out one sequence.
+    """Each example comes from the seed and its own number alone, so shards share out one sequence."""
 
-    Hypothesis is fed random bytes, as a fuzz target. Its own search follows each example with near copies of
-    it, which suits a test that costs microseconds.
-    """
-
-    def __init__(self, seed: int, capabilities: Collection[str]) -> None:
-        self.capabilities = capabilities
-        self._seed = seed
-        self._drawn: list[Example] = []
-
-        @hypothesis.settings(database=None, deadline=None, verbosity=hypothesis.Verbosity.quiet)
-        @hypothesis.given(examples(capabilities))
-        def keep(example: Example) -> None:
-            self._drawn.append(example)
-
-        self._feed = cast(Any, keep).hypothesis.fuzz_one_input
+    seed: int
+    capabilities: Collection[str]
 
     def numbered(self, number: int) -> Example:
-        self._feed(random.Random(f"{self._seed}/{number}").randbytes(_RANDOM_BYTES))
-        return self._drawn.pop()
+        return Example.of(Picker(random.Random(f"{self.seed}/{number}").randrange), self.capabilities)

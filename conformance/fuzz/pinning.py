@@ -10,7 +10,8 @@ from mediaconform.fake_server.script import Exchange
 
 from ..casefile.case import Case, JsonObject
 from ..judge.evidence import Evidence
-from ..judge.matching import parse_json
+from ..judge.matching import ABSENT, parse_json
+from ..judge.traffic import form_parts
 
 _ANY = {"$any": True}
 _WORDED_CODES = ("provider_error", "job_failed", "no_result", "timeout")
@@ -18,6 +19,7 @@ _WORDED_REFUSALS = re.compile(
     r'media: no style supports ".*"|\w+: argument ".*" not supported by this style|style: empty path for argument ".*"',
     re.DOTALL,
 )
+_WORDED_ON_THE_WIRE = re.compile(r"HTTP \d+: |.* timed out after \d+ms$", re.DOTALL)
 _LIBRARY_HEADERS = ("accept", "user-agent")
 
 
@@ -35,7 +37,8 @@ def expectations(case: Case, call: JsonObject, evidence: Evidence) -> JsonObject
         _request(request, case) | ({"atMs": round(request.at_ms)} if is_timed else {})
         for request in evidence.requests
     ]
-    pinned["expectProgress"] = answer.get("progress") or []
+    if not ("error" in answer and '"queue"' in json.dumps(case.styles)):  # where it is left open
+        pinned["expectProgress"] = answer.get("progress") or []
     if is_timed:
         pinned["expectElapsedMs"] = round(evidence.elapsed_ms)
     if "recovery" in case.needs:
@@ -55,7 +58,8 @@ def _error(error: JsonObject, call: JsonObject, needs: Collection[str]) -> JsonO
     fields += ["handle"] if "recovery" in needs else []
     fields += ["files", "unsaved"] if "unsaved" in error else []
     pinned = {name: error.get(name, {"$absent": True}) for name in fields}
-    return pinned | {"message": _message(error, call)}
+    is_free = "wire" in needs and not _WORDED_ON_THE_WIRE.match(error["message"])
+    return pinned | {"message": _ANY if is_free else _message(error, call)}
 
 
 def _message(error: JsonObject, call: JsonObject) -> Any:
@@ -98,6 +102,8 @@ def _request(request: Exchange, case: Case) -> JsonObject:
         written |= {name.lower(): value for name, value in style.get("headers", {}).items()}
         if "auth" in style:
             written.setdefault(style["auth"].get("header", "Authorization").lower(), None)
+    if "wire" in case.needs:
+        written["x-step"] = None
     headers: JsonObject = {}
     for name, value in written.items():
         sent = next((each.strip(" \t") for each in request.header_values(name)), None)
@@ -109,6 +115,14 @@ def _request(request: Exchange, case: Case) -> JsonObject:
             headers[name] = sent
     if headers:
         pinned["headers"] = headers
-    if request.body:
-        pinned["body"] = parse_json(request.body)
-    return pinned
+    return pinned | (_body(request) if request.body else {})
+
+
+def _body(request: Exchange) -> JsonObject:
+    def as_content(data: bytes) -> JsonObject:
+        return {"hex": data.hex()}
+
+    if "multipart/form-data" in "".join(request.header_values("Content-Type")):
+        return {"form": form_parts(request, as_content)}
+    sent = parse_json(request.body)
+    return {"bytes": as_content(request.body)} if sent is ABSENT else {"body": sent}

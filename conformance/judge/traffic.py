@@ -1,7 +1,7 @@
 """Judges the requests that a call sent against those that its case lists."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from email.parser import BytesParser
 from email.policy import HTTP
 from typing import Any
@@ -128,7 +128,7 @@ def _expected_part(part: JsonObject) -> JsonObject:
     return listed | {"bytes": digest(content.whole(part["bytes"]))} if "bytes" in part else listed
 
 
-def form_parts(request: Exchange) -> Any:
+def form_parts(request: Exchange, describe: Callable[[bytes], Any] = digest) -> Any:
     """The parts of a multipart body, in the shape that a case lists them."""
     head = "".join(f"Content-Type: {value}\r\n" for value in request.header_values("Content-Type"))
     form = BytesParser(policy=HTTP).parsebytes(head.encode() + b"\r\n" + request.body)
@@ -142,6 +142,6 @@ def form_parts(request: Exchange) -> Any:
         if (filename := part.get_filename()) is None:
             found["text"] = data.decode(errors="replace")
         else:
-            found |= {"filename": filename, "contentType": part.get_content_type(), "bytes": digest(data)}
+            found |= {"filename": filename, "contentType": part.get_content_type(), "bytes": describe(data)}
         parts.append(found)
     return parts

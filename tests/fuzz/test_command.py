@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 
 import pytest
 from harness_kit import CLI, REAL_TIME_REFERENCE, ROOT, cli, python_command, run_gate
@@ -103,14 +102,3 @@ def test_bad_usage_is_named(tmp_path, words, cause):
 
     assert done.returncode == 2
     assert cause in done.stderr
-
-
-def test_without_hypothesis_it_says_what_to_install(tmp_path):
-    code = "import sys; sys.modules['hypothesis'] = None; from mediaconform.cli import main; main()"
-
-    done = subprocess.run(
-        [sys.executable, "-c", code, "fuzz", "--adapter", "a"], capture_output=True, text=True
-    )
-
-    assert done.returncode == 2
-    assert "pip install hypothesis" in done.stderr

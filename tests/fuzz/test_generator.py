@@ -54,7 +54,9 @@ def test_no_url_names_a_host(many):
     assert set(re.findall(r'(?i)https?:[\\/]+([^\\/"]*)', text)) == {"[::1"}  # which does not parse
 
 
-@pytest.mark.parametrize("declared", ["core", "clock", "bytes", "safety", "recovery clock", "download"])
+@pytest.mark.parametrize(
+    "declared", ["core", "clock", "bytes", "safety", "recovery clock", "download", "wire"]
+)
 def test_examples_use_the_declared_capabilities_and_no_other(declared):
     capabilities = with_needs(declared.split())
 
@@ -64,7 +66,7 @@ def test_examples_use_the_declared_capabilities_and_no_other(declared):
 
 
 def test_without_a_clock_nothing_waits_or_nears_a_deadline():
-    text = json.dumps([example.draft for example in first(150, with_needs(["download"]))])
+    text = json.dumps([example.draft for example in first(150, with_needs(["wire"]))])
 
     assert not re.search("stallMs|drip|oversleepMs", text)
     assert set(re.findall(r'"intervalMs": (\d+)[,}]', text)) == {"1"}

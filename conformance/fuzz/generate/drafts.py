@@ -6,10 +6,10 @@ from collections.abc import Collection
 from mediaconform.specs.capabilities import with_needs
 
 from ...casefile.case import JsonObject
-from . import byte_ops, calls, flaws, inputs, styles
+from . import byte_ops, calls, flaws, inputs, styles, wire_calls, wire_entries
 from .picking import Picker
 
-GENERATED = ("core", "clock", "bytes", "safety", "recovery", "download")
+GENERATED = ("core", "clock", "bytes", "safety", "recovery", "download", "wire")
 
 
 def draft(pick: Picker, capabilities: Collection[str]) -> JsonObject:
@@ -17,6 +17,7 @@ def draft(pick: Picker, capabilities: Collection[str]) -> JsonObject:
     subjects = [_talk] * 7 + [_short_talks] * 2 + [_tools, _refused_styles]
     subjects += [_bytes] * 3 * ("bytes" in capabilities)
     subjects += [_saving] * 6 * ("download" in capabilities)
+    subjects += [_on_the_wire] * 8 * ("wire" in capabilities)
     subject = pick.one(subjects)
     for name, share in (("clock", 0.85), ("safety", 0.75), ("recovery", 0.5)):
         # The waits that are drawn for `recovery` would take minutes in real time.
@@ -65,6 +66,16 @@ def _saving(pick: Picker) -> JsonObject:
     pick.needs.update(with_needs(["download"]))
     pick.about("SAVE-3")
     return _talk(pick, saves=True)
+
+
+def _on_the_wire(pick: Picker) -> JsonObject:
+    pick.needs.update(with_needs(["wire"]))
+    pick.about("WIRE-1")
+    style = pick.part(lambda: wire_entries.style(pick))
+    made = pick.some(
+        0.6, 4, lambda: wire_calls.call(pick, style["verbs"][wire_entries.VERB]), "ARG-8", least=1
+    )
+    return {"styles": [style], "calls": made, "faces": ["tool" if pick.chance(0.2, "OUT-8") else "function"]}
 
 
 def _tools(pick: Picker) -> JsonObject:

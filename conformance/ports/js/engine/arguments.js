@@ -21,7 +21,9 @@ export function checkArguments(verb, mapped, args) {
     if (name in mapped && !given.includes(name)) throw badArgument(verb, name, "is required");
   }
   for (const [name, { type, items }] of Object.entries(VERBS[verb].args)) {
-    if (given.includes(name) && !mapped[name].file && !HAS_TYPE[type](args[name])) {
+    if (!given.includes(name)) continue;
+    // A file may also be given as bytes or as a path, so only its number is checked here.
+    if (mapped[name].file ? Array.isArray(args[name]) !== (type === "array") : !HAS_TYPE[type](args[name])) {
       throw badArgument(verb, name, `must be of type ${items ? `array of ${items.type}` : type}`);
     }
   }
