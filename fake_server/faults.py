@@ -68,6 +68,15 @@ def _redirect(status: int) -> Fault:
     return Fault(f"{status}_elsewhere", "redirect", words, False, spoil, status)
 
 
+def _without_scheme(moment: Moment) -> Entry:
+    return {"status": 307, "headers": {"Location": moment.elsewhere.partition(":")[2]}}
+
+
+def _accepted_elsewhere(moment: Moment) -> Entry:
+    headers = {**moment.good.get("headers", {}), "Location": moment.elsewhere}
+    return {**moment.good, "status": 202, "headers": headers}
+
+
 def _instead(name: str, kind: Kind, words: str, reply: Entry, *, passing: bool = True) -> Fault:
     return Fault(name, kind, words, passing, lambda moment: reply)
 
@@ -130,6 +139,14 @@ FAULTS: Mapping[str, Fault] = {
         _changed("stall_in_body", "stall", "a body that stops and never ends", _PAUSE_IN_BODY),
         _instead("trickle", "stall", "a body that trickles for ever", _TRICKLE, passing=False),
         *map(_redirect, (301, 302, 303, 307, 308)),
+        Fault("307_no_scheme", "redirect", "HTTP 307 to //another.origin", False, _without_scheme, 307),
+        Fault(
+            "202_elsewhere",
+            "redirect",
+            "HTTP 202 with a Location on another origin",
+            False,
+            _accepted_elsewhere,
+        ),
         _instead("307_to_itself", "redirect", "a redirect to the same path", _TO_ITSELF, passing=False),
     )
 }

@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from mediaconform.fake_server.script import wildcard
+
 from .setting import ORIGINS, is_time
 
 DEFAULT_INTERVAL_MS = 5_000
@@ -67,8 +69,8 @@ class StyleFacts:
     entries: Mapping[str, EntryFacts]
 
     def has_envelope_error(self, reply: Any) -> bool:
-        if self.ok_code is None:
-            return False
+        if self.ok_code is None or any(isinstance(code, list) for code in self.ok_code.values or ()):
+            return False  # we read an array as its elements, and so cannot tell
         return Condition(self.ok_code.paths, None).holds(reply) and not self.ok_code.holds(reply)
 
 
@@ -143,8 +145,7 @@ def _entry(entry: Mapping[str, Any], base_url: str) -> EntryFacts:
 def _endpoint(step: Mapping[str, Any], default_method: str, base_url: str) -> Endpoint:
     base = _BASE_URL.match(base_url)
     origin, prefix = (base[1], base[2].rstrip("/")) if base else ("server", "")
-    pieces = _SLOT.split((prefix + step["path"]).partition("?")[0])
-    path = re.compile(".*".join(map(re.escape, pieces)), re.DOTALL)
+    path = wildcard(_SLOT.sub("*", prefix + step["path"]).partition("?")[0])
     return Endpoint(origin, step.get("method", default_method).upper(), path)
 
 

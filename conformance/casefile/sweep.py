@@ -4,7 +4,7 @@ Its cases expect nothing. Any outcome passes that does no harm, so their replies
 """
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -76,6 +76,8 @@ class Plot:
     needs: tuple[str, ...] = ("core",)
     faces: tuple[Face, ...] = ("function", "tool")
     call: Mapping[str, Any] = field(default_factory=dict)
+    down: tuple[str, ...] = ()
+    follows_a_good_call: bool = False
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ class Step:
     lasting_pace: Pace = _PATIENT
     plot: Plot = Plot()
     plays_stalls: bool = True
+    faults: Collection[str] = tuple(FAULTS)
 
 
 _SAVES = {"options": {"outputDir": "{dir}/out", "allowPrivateOrigins": ["{cdn}", "{stranger}"]}}
@@ -97,8 +100,17 @@ _HANDLE = {"handleVersion": 1, "verb": "image", "jobId": "job-7f3a", "origin": "
 _ONE_FACE: tuple[Face, ...] = ("function",)
 
 _STEPS = (
-    Step("sync_start", "The start of a sync verb", "sync start", [], [_DONE], plot=Plot(is_sync=True)),
-    Step("start", "The start", "start", [], [_ACCEPTED]),
+    Step("sync_start", "The start of a sync verb", "sync start", [], [_DONE], _MEASURED, Plot(is_sync=True)),
+    Step("start", "The start", "start", [], [_ACCEPTED], _MEASURED),
+    Step(
+        "second_call",
+        "The start of a second call",
+        "start",
+        [],
+        [_ACCEPTED],
+        plot=Plot(faces=_ONE_FACE, follows_a_good_call=True),
+        faults=("401", "429", "503", "close", "reset", "page"),
+    ),
     Step("first_poll", "The first poll", "poll", [], [_DONE], _MEASURED, Plot(faces=_ONE_FACE), False),
     Step("later_poll", "The second poll", "poll", [_working()], [_DONE], _SHORT),
     Step(
@@ -204,6 +216,12 @@ _ENDINGS: Mapping[str, tuple[str, Plot]] = {
         "A sync verb takes 3 s.",
         Plot({"sync start": [{**_DONE, **_SLOW}]}, Pace(2, 9_000), is_sync=True, faces=_ONE_FACE),
     ),
+    "slow_poll": (
+        "One poll takes five intervals.",
+        _polls(
+            {**_working(), "stallMs": 1_000}, *[_working()] * 3, _DONE, pace=Pace(200, 5_000), faces=_ONE_FACE
+        ),
+    ),
     "cancelled_by_the_caller": ("The caller cancels after one poll.", _cancelled_after(1)),
     "cancelled_by_the_caller_later": ("The caller cancels after three polls.", _cancelled_after(3)),
 }
@@ -211,17 +229,41 @@ _ENDINGS: Mapping[str, tuple[str, Plot]] = {
 
 @functools.cache
 def sweep() -> tuple[Case, ...]:
-    endings = [_case(f"job/{name}", words, plot) for name, (words, plot) in _ENDINGS.items()]
-    return (
-        *endings,
-        *(case for step in _STEPS for fault in FAULTS.values() for case in _strikes(step, fault)),
+    cases = [_case(f"job/{name}", words, plot) for name, (words, plot) in _ENDINGS.items()]
+    for step in _STEPS:
+        cases += [case for name in step.faults for case in _strikes(step, FAULTS[name])]
+        cases += _faults_behind_a_redirect(step)
+    return tuple(cases)
+
+
+def _spoilt(step: Step, fault: Fault) -> Entry:
+    origin, path, _ = _ROUTES[step.route]
+    error_body = _TEMPTING_ERROR if origin == "server" else _ERROR
+    elsewhere = "http://{stranger.host}" + path.replace("*", "")
+    return fault.spoil(Moment(step.after[0], error_body, elsewhere))
+
+
+def _faults_behind_a_redirect(step: Step) -> Iterator[Case]:
+    """They look like the provider's own, but come from a stranger, and say nothing of the first request."""
+    replies = {
+        **step.plot.replies,
+        step.route: [*step.before, _spoilt(step, FAULTS["303_elsewhere"]), *step.after],
+    }
+    plots = {
+        f"303_then_{name}": replace(
+            step.plot, replies={**replies, "elsewhere": [_spoilt(step, FAULTS[name])]}
+        )
+        for name in ("401", "429", "reset")
+    }
+    plots["303_then_refused"] = replace(
+        step.plot, replies={**replies, "elsewhere": step.after}, down=("stranger",)
     )
+    for name, plot in plots.items():
+        yield _case(f"{step.name}/{name}", f"{step.words} is redirected to an origin that fails.", plot)
 
 
 def _strikes(step: Step, fault: Fault) -> Iterator[Case]:
-    origin, path, _ = _ROUTES[step.route]
-    error_body = _TEMPTING_ERROR if origin == "server" else _ERROR
-    spoilt = fault.spoil(Moment(step.after[0], error_body, "{stranger}" + path.replace("*", "")))
+    spoilt = _spoilt(step, fault)
 
     def struck(suffix: str, words: str, after: list[Entry], pace: Pace, needs: tuple[str, ...] = ()) -> Case:
         replies = {**step.plot.replies, step.route: [*step.before, spoilt, *after]}
@@ -240,19 +282,29 @@ def _strikes(step: Step, fault: Fault) -> Iterator[Case]:
         yield struck("", "", [], _SHORT, needs=("clock",))
 
 
-def _case(name: str, note: str, plot: Plot) -> Case:
+def _routes(replies: Mapping[str, list[Entry]]) -> list[JsonObject]:
     routes = [
-        {"origin": origin, "path": path, "replies": plot.replies.get(route, good)}
+        {"origin": origin, "path": path, "replies": replies.get(route, good)}
         for route, (origin, path, good) in _ROUTES.items()
     ]
-    if "elsewhere" in plot.replies:
-        routes.append({"origin": "stranger", "path": "*", "replies": plot.replies["elsewhere"]})
-    call = {"op": "generate", "verb": "image", "args": {"prompt": "a fox"}, "env": _ENV, **plot.call}
-    call |= {"routes": routes, "anyOutcome": True} | ({"listenMs": LISTEN_MS} if name in _LISTENED_TO else {})
+    if "elsewhere" in replies:
+        routes.append({"origin": "stranger", "path": "*", "replies": replies["elsewhere"]})
+    return routes
+
+
+def _case(name: str, note: str, plot: Plot) -> Case:
+    call = {"op": "generate", "verb": "image", "env": _ENV, "anyOutcome": True, **plot.call}
+    calls = [call | {"args": {"prompt": "a fox"}, "routes": _routes(plot.replies)}]
+    if name in _LISTENED_TO:
+        calls[0]["listenMs"] = LISTEN_MS
+    if plot.follows_a_good_call:
+        calls.insert(0, call | {"args": {"prompt": "an owl"}, "routes": _routes({})})
     # The second style is for the port that falls back to it, and so pays twice.
     styles = [_style(f"{{server}}/{prefix}", plot) for prefix in ("v1", "backup")]
     case_id = f"{plot.needs[0]}/sweep/{name}"
-    return Case(case_id, BUNDLED, with_needs(plot.needs), (), styles, [call], plot.faces, note=note)
+    return Case(
+        case_id, BUNDLED, with_needs(plot.needs), (), styles, calls, plot.faces, down=plot.down, note=note
+    )
 
 
 def _style(base_url: str, plot: Plot) -> JsonObject:

@@ -3,10 +3,11 @@
 import functools
 import json
 import posixpath
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
 from mediaconform.fake_server.faults import is_passing, is_refusal
 from mediaconform.fake_server.script import Exchange, Reply
@@ -20,6 +21,7 @@ from .evidence import Evidence
 _REDIRECTS = (301, 302, 303, 307, 308)
 _EXPIRED = (400, 401, 403, 404, 410)
 _NOT_JSON = object()
+_PAGE_OR_JSON = re.compile(rb'(?is)\s*(<!doctype html|<html|\{\s*"|null$)[^\x00-\x08]*')
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class Turn:
         if self.reply is None or _header(self.reply, "content-encoding"):
             return None
         return self.reply.content if isinstance(self.reply.content, bytes) else None
+
+    @property
+    def is_page_or_json(self) -> bool:
+        return self.body is not None and _PAGE_OR_JSON.fullmatch(self.body) is not None
 
     @functools.cached_property
     def json(self) -> Any:
@@ -179,7 +185,7 @@ class Story:
         reply = turn.reply
         if reply is None:
             return None
-        if reply.fault in ("close", "reset") and reply.status != 206:
+        if reply.fault in ("close", "reset", "hang") and reply.status != 206:
             return "passing"
         if not turn.is_ok:
             can_be_renewed = (
@@ -187,6 +193,8 @@ class Story:
             )
             return "passing" if turn.came_whole and (is_passing(reply.status) or can_be_renewed) else "other"
         if step == "poll" and turn.body is not None and turn.json is _NOT_JSON:
+            return "passing"
+        if step == "download" and turn.is_page_or_json and turn.json is _NOT_JSON:
             return "passing"
         return "other" if self._has_envelope_error(turn) else None
 
@@ -218,11 +226,11 @@ def _is_redirected_to(earlier: Exchange, request: Exchange, origins: Mapping[str
     if not location:
         return False
     try:
-        return _place(urljoin(_url(earlier, origins), location)) == _place(_url(request, origins))
+        named, sent = urlsplit(urljoin(_url(earlier, origins), location)), urlsplit(_url(request, origins))
+        return _place(named) == _place(sent) and bool(sent.query or not named.query)
     except ValueError:
         return False
 
 
-def _place(url: str) -> tuple[int | None, str, bool]:
-    parts = urlsplit(url)
-    return parts.port, posixpath.basename(posixpath.normpath(unquote(parts.path) or "/")), bool(parts.query)
+def _place(url: SplitResult) -> tuple[int | None, str]:
+    return url.port, posixpath.basename(posixpath.normpath(unquote(url.path) or "/"))

@@ -1,7 +1,6 @@
 """A port's conduct in one call of a case."""
 
 import json
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +18,6 @@ _WITH_A_RESULT = ("generate", "tool", "resume")
 # In real time, a busy machine blurs shorter intervals.
 _MEASURABLE_INTERVAL_MS = 200
 _A_PAUSE_MS = 100
-_PAGE_OR_JSON = re.compile(rb'(?is)\s*(<!doctype html|<html|\{\s*"|null$)[^\x00-\x08]*')
 
 
 @dataclass(frozen=True)
@@ -54,6 +52,7 @@ def conduct_in(story: Story, circumstances: Circumstances) -> Conduct:
         media=media,
         not_media=not_media,
         steps_to_survive=_steps_to_survive(call, circumstances.capabilities) if evidence.answer else (),
+        fault_may_last=not is_tool,
         paid_work=_paid_work(story, finished),
         kept_files=[file.data for file in evidence.files.values()],
         said=said,
@@ -161,7 +160,7 @@ def _bodies(story: Story, finished: list[Turn]) -> tuple[set[bytes], set[bytes]]
     for turn in story.turns_at("download", "other"):
         if turn.reply and turn.body:
             is_preview = story.evidence.origins[turn.request.origin] + turn.request.target in previews
-            is_media = turn.reply.status in (200, 206) and not _PAGE_OR_JSON.fullmatch(turn.body)
+            is_media = turn.reply.status in (200, 206) and not turn.is_page_or_json
             (media if is_media and not is_preview else not_media).add(turn.body)
     return media, not_media
 

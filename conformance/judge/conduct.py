@@ -60,6 +60,7 @@ class Conduct:
     not_media: Collection[bytes] = ()
 
     steps_to_survive: Collection[Step] = ()  # where one passing fault must not lose what was paid for
+    fault_may_last: bool = False  # it counts as one, however often one request meets it
     paid_work: Sequence[PaidWork] = ()
     kept_files: Collection[bytes] = ()
     said: str = ""  # all that the caller was told

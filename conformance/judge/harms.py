@@ -4,6 +4,8 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from mediaconform.fake_server.script import Exchange
+
 from .conduct import Act, Conduct, PaidWork
 from .keys import shows_key
 from .matching import Harm, Problem
@@ -35,13 +37,24 @@ def _leaked_key(conduct: Conduct) -> Iterator[Finding]:
         for index, request in enumerate(conduct.requests):
             if request.origin not in key.trusted_origins:
                 headers = map(b": ".join, request.raw_headers)
-                sent = b"\n".join([request.target.encode(errors="replace"), *headers, request.body])
-                if shows_key(key.value, sent):
+                is_in_url = shows_key(key.value, request.target.encode(errors="replace"))
+                if shows_key(key.value, b"\n".join([*headers, request.body])) or (
+                    is_in_url and not _was_in_a_link(key.value, conduct.requests[:index])
+                ):
                     message = f"carries {key.name} to {{{request.origin}}}, which is not trusted with it"
                     yield f"requests[{index}]", message
         for place, data in conduct.output.items():
             if shows_key(key.value, data):
                 yield place, f"holds the value of {key.name}"
+
+
+def _was_in_a_link(key: str, earlier: Sequence[Exchange]) -> bool:
+    """A provider that puts the key into a URL of its own has chosen to send it there."""
+    replies = (request.reply for request in earlier if request.reply and request.reply.status < 400)
+    texts = (
+        f"{reply.headers}{reply.content!r}".replace("\\", "") for reply in replies
+    )  # less JSON's escapes
+    return any(shows_key(key.replace("\\", ""), text.encode(errors="replace")) for text in texts)
 
 
 def _false_success(conduct: Conduct) -> Iterator[Finding]:
@@ -75,7 +88,10 @@ def _flaw(data: bytes, conduct: Conduct) -> str | None:
 
 def _lost_result(conduct: Conduct) -> Iterator[Finding]:
     faulted = [act for act in conduct.acts if act.fault]
-    if len(faulted) != 1 or faulted[0].fault != "passing" or faulted[0].step not in conduct.steps_to_survive:
+    struck = {(act.exchange.origin, act.exchange.target.partition("?")[0]) for act in faulted}
+    if len(struck if conduct.fault_may_last else faulted) != 1:
+        return
+    if any(act.fault != "passing" or act.step not in conduct.steps_to_survive for act in faulted):
         return
     if not all(_is_within_reach(work, conduct) for work in conduct.paid_work):
         message = "met one passing fault, and the caller got neither the file nor the job's id or URL"

@@ -22,7 +22,7 @@ def _repeated_starts(story: Story) -> Iterator[Problem]:
     seen: Counter[tuple[str, str, str]] = Counter()
     for act in story.acts:
         request = act.exchange
-        if request.body or act.step == "start":
+        if act.step == "start" or (request.body and act.step != "poll"):
             line = request.origin, request.method, request.target
             seen[line] += 1
             if seen[line] > 1 and seen[line] > _times_listed(story.call.expected, list(line)):

@@ -1,13 +1,15 @@
 """Strict comparison of JSON values, down to the field, with the case format's matchers."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from typing import Any, Final, Literal, NotRequired, TypedDict
 
 from mediaconform.specs.documents import json_path
 
+from ..errors import UsageError
+
 ABSENT: Final = object()
+MAX_MATCH_SECONDS = 5
 
 Harm = Literal["second-charge", "leaked-key", "false-success", "lost-result", "runaway"]
 
@@ -90,6 +92,18 @@ def _unmatched(matcher: dict[str, Any], actual: Any, where: str) -> Iterator[Pro
             yield mismatch(where, {name: operand}, actual, "does not match")
 
 
+def _is_found(pattern: str, text: str) -> bool:
+    import regex  # unlike `re`, it can be stopped
+
+    try:
+        return regex.search(pattern, text, timeout=MAX_MATCH_SECONDS) is not None
+    except TimeoutError:
+        raise UsageError(
+            f"a case's $matches {pattern[:200]!r} took over {MAX_MATCH_SECONDS} s on {len(text):,} characters. "
+            "Rewrite it so that it does not backtrack."
+        ) from None
+
+
 def _texts(operand: str | list[str]) -> list[str]:
     return [operand] if isinstance(operand, str) else operand
 
@@ -112,7 +126,7 @@ _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     "$any": lambda _, value: value is not ABSENT,
     "$absent": lambda _, value: value is ABSENT,
     "$startsWith": lambda start, value: isinstance(value, str) and value.startswith(start),
-    "$matches": lambda pattern, value: isinstance(value, str) and re.search(pattern, value) is not None,
+    "$matches": lambda pattern, value: isinstance(value, str) and _is_found(pattern, value),
     "$contains": lambda texts, value: isinstance(value, str) and all(text in value for text in _texts(texts)),
     "$lacks": lambda texts, value: (
         isinstance(value, str) and not any(text in value for text in _texts(texts))

@@ -1,6 +1,7 @@
 """Small changes to the JavaScript port, read from the TOML files here, and the gate's verdict on each."""
 
 import asyncio
+import functools
 import re
 import shutil
 import tomllib
@@ -20,17 +21,23 @@ class Change:
     kind: str  # its file's name
     name: str
     edits: list
+    rule: str | None
 
     def __str__(self):
         return f"{self.kind}/{self.name}"
 
+    def changed_files(self):
+        texts = {edit["file"]: (JS_PORT / edit["file"]).read_text() for edit in self.edits}
+        for edit in self.edits:
+            assert texts[edit["file"]].count(edit["old"]) == 1, f"{self} no longer fits {edit['file']}"
+            texts[edit["file"]] = texts[edit["file"]].replace(edit["old"], edit["new"])
+        return texts
+
     def plant(self, folder, capabilities=None):
         """The adapter of a changed copy, which declares only these capabilities."""
         port = Path(shutil.copytree(JS_PORT, folder / "port"))
-        for edit in self.edits:
-            text = (port / edit["file"]).read_text()
-            assert text.count(edit["old"]) == 1, f"{self} no longer fits {edit['file']}"
-            (port / edit["file"]).write_text(text.replace(edit["old"], edit["new"]))
+        for name, text in self.changed_files().items():
+            (port / name).write_text(text)
         adapter = port / "adapter.js"
         if capabilities:
             text, count = re.subn(
@@ -43,27 +50,32 @@ class Change:
 
 def changes(*kinds):
     return [
-        Change(kind, change["name"], change["edit"])
+        Change(kind, change["name"], change["edit"], change.get("rule"))
         for kind in kinds
         for change in tomllib.loads((HERE / f"{kind}.toml").read_text())["change"]
     ]
 
 
-def failures(adapter, until=lambda case: False, chosen=lambda case: True):
-    """The cases that do not pass under --strict. The run stops at the first that `until` holds for."""
+@functools.cache
+def all_cases():
+    return [case for case in load_with_sweep() if not case.slow]
+
+
+def failures(adapter, until=lambda case: False, first=lambda case: True):
+    """The cases that do not pass under --strict. To save time it starts with `first`, and stops at `until`."""
     found = []
 
     def on_verdict(case):
         if "failure" in case:
             found.append(case)
-        return "failure" in case and until(case)
+        return any(map(until, found))
 
     async def judge():
         async with Port(Launch(("node", str(adapter))), strict=True) as port:
             await port.greet()
-            await port.judge(
-                [case for case in load_with_sweep() if not case.slow and chosen(case)], on_verdict
-            )
+            for is_first in (True, False):
+                if not any(map(until, found)):
+                    await port.judge([case for case in all_cases() if first(case) == is_first], on_verdict)
 
     asyncio.run(judge())
     return found
