@@ -1,7 +1,10 @@
 """The command line. Each command is a module, imported only when it is used."""
 
+import contextlib
 import importlib
+import os
 import sys
+from typing import NoReturn
 
 import click
 
@@ -48,6 +51,19 @@ class _Commands(click.Group):
 
             click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
             sys.exit(2)
+        except (OSError, MemoryError) as error:
+            _end_on_fault_of_machine(error)
+
+
+def _end_on_fault_of_machine(error: Exception) -> NoReturn:
+    """Such as a full disk or a closed output. It is no verdict, so the status must not be 1."""
+    with contextlib.suppress(OSError):
+        cause = str(error) or "out of memory"
+        click.echo(f"Error: this machine could not go on: {cause}. That is no verdict on any port.", err=True)
+    # Python flushes these once more as it ends, and would then change the status.
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(2)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

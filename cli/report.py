@@ -13,14 +13,14 @@ from mediaconform.conformance.reports.changes import compare
 from mediaconform.conformance.reports.merging import merge
 from mediaconform.conformance.reports.model import Report, passes
 from mediaconform.conformance.reports.stored import read_report
-from mediaconform.specs.capabilities import NEEDS, with_needs
+from mediaconform.specs.capabilities import with_needs
 
 
 @click.command("report")
 @click.argument("reports", nargs=-1, required=True, type=Path)
 @click.option("--since", multiple=True, type=Path, metavar="REPORT", help="Show what changed since this run.")
 @click.option("--verbose", "-v", is_flag=True, help="Show every failure in full, not only each cause.")
-@click.option("--require", multiple=True, type=click.Choice(list(NEEDS)), metavar="CAPABILITY",
+@click.option("--require", multiple=True, metavar="CAPABILITY",
               help="Fail a port that does not declare this.")  # fmt: skip
 @outputs.options
 def command(
@@ -41,8 +41,9 @@ def command(
     new, old = _files(reports, written), _files(since, written)
     outputs.prepare(wanted, inputs=[*new, *old])
     report = _merged(new)
+    required = dict.fromkeys([*with_needs(require), *require])  # one of a team's own is not known here
     for port in report["ports"]:
-        if missing := [name for name in with_needs(require) if name not in port["capabilities"]]:
+        if missing := [name for name in required if name not in port["capabilities"]]:
             port["missingCapabilities"] = list(
                 dict.fromkeys([*port.get("missingCapabilities", ()), *missing])
             )

@@ -10,8 +10,8 @@ from click.core import ParameterSource
 from mediaconform.conformance.errors import UsageError
 from mediaconform.conformance.gate.plan import make_plan
 from mediaconform.conformance.reports import outputs
-from mediaconform.specs.capabilities import NEEDS
 
+from .config_options import config_options
 from .judging import baseline_options
 from .session import Session
 
@@ -23,7 +23,7 @@ from .session import Session
 @click.option(
     "--exclude", multiple=True, metavar="GLOB", help="Leave out the cases that -k would choose by this."
 )
-@click.option("--capability", multiple=True, type=click.Choice(list(NEEDS)), metavar="CAPABILITY",
+@click.option("--capability", multiple=True, metavar="CAPABILITY",
               help="Only the cases that are about this capability.")  # fmt: skip
 @click.option("--strict/--no-strict", help="Fail on a broken should too, which is otherwise a warning.")
 @click.option("--verbose", "-v", is_flag=True, help="Show every failure in full, not only each cause.")
@@ -32,7 +32,7 @@ from .session import Session
 @click.option("--shard", metavar="N/TOTAL", help="Run one share of the cases. `report` merges the shares.")
 @click.option("--last-failed", is_flag=True, help="Only the cases that failed when they last ran here.")
 @click.option("--fail-fast/--no-fail-fast", "-x", help="Stop at the first failure that is not a known one.")
-@click.option("--require", multiple=True, type=click.Choice(list(NEEDS)), metavar="CAPABILITY",
+@click.option("--require", multiple=True, metavar="CAPABILITY",
               help="Fail a port that does not declare this.")  # fmt: skip
 @baseline_options
 @outputs.options
@@ -40,10 +40,7 @@ from .session import Session
 @click.option("--pass-env", multiple=True, metavar="NAME", help="Let the adapter see this variable.")
 @click.option("--timeout", type=click.FloatRange(0.1, 86400), metavar="SECONDS",
               help="Silence after which an adapter counts as hung. [default: 10]")  # fmt: skip
-@click.option(
-    "--config", type=Path, metavar="FILE", help="Settings. [default: the nearest mediaconform.toml]"
-)
-@click.option("--no-config", is_flag=True, help="Ignore mediaconform.toml.")
+@config_options
 @click.option("--need-port", is_flag=True, help="If no port is named, stop rather than judge the reference.")
 def command(**options: Any) -> None:
     """Judge ports against the cases. --adapter, --cases and the options that choose or name things can be repeated."""

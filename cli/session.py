@@ -23,6 +23,7 @@ from mediaconform.conformance.reports.model import (
 )
 from mediaconform.conformance.reports.text import printable
 from mediaconform.conformance.runner.pool import Port
+from mediaconform.specs import own_specs
 
 from .judging import Judging
 from .progress import progress_bar
@@ -82,7 +83,7 @@ class Session(Judging):
         from mediaconform.conformance.casefile.selecting import select
 
         plan = self._plan
-        loaded = load_with_sweep(plan.cases)
+        loaded = load_with_sweep(plan.cases, patterns=() if plan.exclude else plan.select)
         if plan.baseline:
             from mediaconform.conformance.gate.baseline import Baseline
 
@@ -160,6 +161,12 @@ class Session(Judging):
                 return self._stopped
 
             await assignment.port.judge(assignment.cases, on_verdict)
+        if assignment.port.seems_cut_off:
+            self.notes.append(
+                f"No request of {report['name']} reached the fake server, which listens on this machine's "
+                "127.0.0.1. If the adapter runs in a container, give it the host's network (--network host). "
+                "If it has a proxy of its own, exempt 127.0.0.1."
+            )
 
     def _will_be_known(self, port: PortReport, case: CaseReport) -> bool:
         if self._plan.update_baseline:
@@ -176,4 +183,6 @@ class Session(Judging):
         ports = [each.report for each in self._assignments]
         report = self._report(ports, interrupted)
         last_failures.remember({each.port.launch.command: each.report for each in self._assignments})
+        if rules := own_specs.rules_as_json():
+            report["rules"] = rules
         return report

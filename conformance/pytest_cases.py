@@ -14,7 +14,7 @@ from mediaconform.specs.documents import DocumentError
 from .casefile.case import Case
 from .casefile.loading import load_with_sweep
 from .errors import UsageError
-from .gate.plan import Entrant, Plan, find_config, make_plan
+from .gate.plan import Entrant, Plan, make_plan, settings_in_config
 from .reports.model import CaseReport
 from .reports.text import first_problem, plain_failure
 from .runner.pool import Port, case_report
@@ -85,6 +85,7 @@ def _plan(options: Any) -> Plan:
     timeout = options.mediaconform_timeout
     if timeout is not None and not 0 < timeout <= _MAX_TIMEOUT_SECONDS:
         raise UsageError(f"--mediaconform-timeout is {timeout}. Give seconds, such as 30.")
+    config, _ = settings_in_config(None, ignored=False)  # for its specs alone
     given = {
         "adapter": tuple(options.mediaconform_adapter),
         "cases": tuple(map(Path, options.mediaconform_cases)),
@@ -92,7 +93,7 @@ def _plan(options: Any) -> Plan:
         "slow": options.mediaconform_slow,
         "strict": options.mediaconform_strict,
         "timeout": timeout,
-        "no_config": find_config() is not None,
+        "no_config": config is not None,
     }
     return make_plan({name: value for name, value in given.items() if value}, formats=())
 

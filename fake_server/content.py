@@ -27,8 +27,11 @@ def pieces(content: Content) -> Iterator[bytes]:
         case {"repeat": inner, "times": times}:
             yield from _repeated(whole(inner), int(times))
         case {"pad": inner, "toLength": length}:
-            yield from pieces(inner)
-            yield from _repeated(b"\0", max(0, int(length) - size(inner)))
+            missing = int(length)
+            for piece in pieces(inner):
+                missing -= len(piece)
+                yield piece
+            yield from _repeated(b"\0", max(0, missing))
         case {"png": [width, height, *shade]}:
             yield _grey_png(int(width), int(height), int(shade[0]) if shade else 128)
         case {"gzip": inner}:

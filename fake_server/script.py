@@ -121,7 +121,10 @@ class _Queue:
 
 def wildcard(pattern: str) -> re.Pattern[str]:
     """The case format's patterns: `*` matches any text, and every other character only itself."""
-    return re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
+    first, *rest = map(re.escape, pattern.split("*"))
+    # Each middle piece is taken at its first place, for good: trying others gains nothing, and can take for ever.
+    middle = "".join(f"(?>.*?{piece})" for piece in rest[:-1])
+    return re.compile(f"{first}{middle}.*{rest[-1]}" if rest else first, re.DOTALL)
 
 
 class Route:

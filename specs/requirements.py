@@ -10,7 +10,7 @@ from .capabilities import NEEDS
 Level = Literal["must", "should"]  # a rule is a should when breaking it would hurt no user of the port
 
 _REQUIREMENT = re.compile(
-    r"^- \*\*([A-Z]+-\d+)\*\* \((must|should)\) (.*(?:\n  (?!>).*)*)"
+    r"^[-*] \*\*([A-Z][A-Z0-9]*-\d+)\*\* \((must|should)\) (.*(?:\n  (?!>).*)*)"
     r"((?:\n  >.*)*)"  # its example
     r"((?:\n\n? *\|.*)*)",  # its table
     re.MULTILINE,
@@ -28,13 +28,19 @@ class Requirement(NamedTuple):
 
 @functools.cache
 def requirements() -> dict[str, Requirement]:
+    """By id. A team's own specs add to it."""
     found = {}
     for path in sorted(Path(__file__).parent.glob("*.md")):
-        for id, level, text, quoted, table in _REQUIREMENT.findall(path.read_text(encoding="utf-8")):
-            capability = "clock" if id.startswith("CLOCK-") else path.stem if path.stem in NEEDS else None
-            pointer = " (See also the table below it.)" if table else ""
-            example = quoted.replace("\n  >", "").strip()
-            found[id] = Requirement(
-                id, level, " ".join(text.split()) + pointer, path.name, capability, example
-            )
+        capability = path.stem if path.stem in NEEDS else None
+        for rule in read_rules(path.read_text(encoding="utf-8"), path.name, capability):
+            found[rule.id] = rule._replace(capability="clock") if rule.id.startswith("CLOCK-") else rule
     return found
+
+
+def read_rules(spec: str, document: str, capability: str | None) -> list[Requirement]:
+    rules = []
+    for id, level, text, quoted, table in _REQUIREMENT.findall(spec):
+        pointer = " (See also the table below it.)" if table else ""
+        example = quoted.replace("\n  >", "").strip()
+        rules.append(Requirement(id, level, " ".join(text.split()) + pointer, document, capability, example))
+    return rules

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from mediaconform import specs
 from mediaconform.specs.documents import DocumentError, Location
-from mediaconform.specs.requirements import requirements
+from mediaconform.specs.requirements import Requirement, requirements
 
 from ..casefile.case import Case
 from ..runner.pacing import MIN_DEADLINE_MS
@@ -22,6 +22,7 @@ _BULLET = re.compile(r"^\s*[-*] \*\*([A-Z][\w-]*-\d+\w*)\*\*", re.MULTILINE)
 _ORIGIN = re.compile(r"\{(?:server|cdn|stranger)\}")
 # Only schemes that a client can connect by: store://clip.mov names no host on any network.
 _URL = re.compile(r"(?i)(?:^|(?:http|ws|ftp)s?:)//[^/?#\s\"'<>\\,;)]+")
+_HOST = re.compile(r"\{(?:server|cdn|stranger)\.host\}")
 _FAKE_HOST = "fake.invalid"
 _DATA_KEYS = {"defaults", "args", "body", "result"}
 
@@ -67,7 +68,7 @@ def _is_comment(location: Location) -> bool:
 
 def _foreign_urls(text: str) -> Iterator[str]:
     # Filled in first, since "{server}@example.com" starts with a placeholder and is on another host.
-    filled = _ORIGIN.sub(f" http://{_FAKE_HOST}:1", text.replace("\\/", "/"))
+    filled = _ORIGIN.sub(f" http://{_FAKE_HOST}:1", _HOST.sub(f"{_FAKE_HOST}:1", text.replace("\\/", "/")))
     for url in _URL.findall(filled) if "//" in filled else ():
         try:
             host = urlsplit(url).hostname
@@ -112,17 +113,30 @@ def _uncommented(call: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in call.items() if not _is_comment((key,))}
 
 
-def uncovered_requirements(cases: Sequence[Case]) -> Iterator[str]:
+def rules_in(folder: Path) -> Iterator[tuple[Path, Requirement]]:
+    """Those of capabilities, which cases must pin."""
+    for id, path in _bullets(folder):
+        if (rule := requirements().get(id)) and rule.capability:
+            yield path, rule
+
+
+def uncovered_requirements(cases: Sequence[Case], folder: Path = SPECS) -> Iterator[str]:
     cited = {id for case in cases for id in case.requirements}
-    for rule in requirements().values():
-        if rule.capability and rule.id not in cited:
-            yield f"{SPECS / rule.document}: {rule.id} has no case. Write one that cites it."
+    for path, rule in rules_in(folder):
+        if rule.id not in cited:
+            yield f"{path}: {rule.id} has no case. Write one that cites it."
+
+
+def _bullets(folder: Path) -> list[tuple[str, Path]]:
+    return [
+        (id, path)
+        for path in sorted(folder.glob("*.md"))
+        for id in _BULLET.findall(path.read_text("utf-8-sig"))
+    ]
 
 
 def misnumbered_requirements(folder: Path = SPECS) -> Iterator[str]:
-    homes = [
-        (id, path) for path in sorted(folder.glob("*.md")) for id in _BULLET.findall(path.read_text("utf-8"))
-    ]
+    homes = _bullets(folder)
     counts = Counter(id for id, _ in homes)
     for id, path in dict.fromkeys(homes):
         if counts[id] > 1:

@@ -36,6 +36,7 @@ _SHOWN_CHARACTERS = 1200
 class Subject:
     rule: Requirement | None
     cases: list[Case]
+    found: Sequence[Requirement] = ()  # by words of their text
 
     @classmethod
     def find(cls, target: str, cases: Sequence[Case]) -> "Subject":
@@ -44,10 +45,16 @@ class Subject:
         try:
             return cls(None, select(cases, [target]))
         except UsageError:
+            words = target.lower().split()
+            if found := [
+                rule for rule in requirements().values() if all(word in rule.text.lower() for word in words)
+            ]:
+                return cls(None, [], found)
             names = [*requirements(), *(case.id for case in cases)]
             close = difflib.get_close_matches(target, names, 3, 0.4) or ["ID-3", cases[0].id]
             raise UsageError(
-                f"{target!r} is no requirement, and matches no case. Give one such as {', '.join(close)}."
+                f"{target!r} is no requirement, matches no case, and is in no rule's text. "
+                f"Give one such as {', '.join(close)}."
             ) from None
 
 
@@ -55,6 +62,10 @@ async def explain(subject: Subject, launches: Sequence[Launch], *, slow: bool) -
     console = Console(width=shutil.get_terminal_size((_WIDTH_IN_A_PIPE, 24)).columns, highlight=False)
     if subject.rule:
         _show_rule(console, subject.rule, subject.cases)
+    for rule in subject.found:
+        console.print(
+            Text.assemble((rule.id, "bold"), f" ({rule.level}, {rule.document}): {printable(rule.text)}\n")
+        )
     if not subject.cases:
         return
     async with AsyncExitStack() as stack:

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from mediaconform.specs.capabilities import VERSION, with_needs
 
 from ..casefile.case import Case, JsonObject
+from ..casefile.loading import EXPORT_MARK
 from ..errors import UsageError
 from .features import features_of, meaning
 from .flattening import flattened
-
-MARK = ("_writtenBy", "mediaconform export")
 
 _HOW_TO_REPLAY = (
     "For each case, start an HTTP server, and put its origin for {server} in style.baseUrl and in the script's "
@@ -25,16 +24,16 @@ _HOW_TO_REPLAY = (
 )
 
 
-def exported(cases: Sequence[Case], capabilities: Sequence[str]) -> JsonObject:
+def exported(cases: Sequence[Case], capabilities: Sequence[str], *, former_ids: bool = False) -> JsonObject:
     """The cases that a port with these capabilities, and those that they need, can run."""
     declared = with_needs(capabilities)
-    entries = [_entry(case) for case in cases if set(case.needs) <= set(declared)]
+    entries = [_entry(case, former_ids) for case in cases if set(case.needs) <= set(declared)]
     if not entries:
         raise UsageError(f"every chosen case needs more than {', '.join(declared)}. Add --capability NAME.")
     counts = Counter(feature for entry in entries for feature in entry.get("_features", ()))
     return {
         "casesVersion": 1,
-        MARK[0]: MARK[1],
+        EXPORT_MARK[0]: EXPORT_MARK[1],
         "_harnessVersion": VERSION,
         "_capabilities": list(declared),
         "_doc": _HOW_TO_REPLAY,
@@ -45,9 +44,11 @@ def exported(cases: Sequence[Case], capabilities: Sequence[str]) -> JsonObject:
     }
 
 
-def _entry(case: Case) -> JsonObject:
+def _entry(case: Case, former_ids: bool) -> JsonObject:
     entry = flattened(case)
     features = features_of(entry)
+    if former_ids and case.former_ids:
+        entry["formerIds"] = list(case.former_ids)
     return {"name": entry["name"], "_features": features} | entry if features else entry
 
 

@@ -1,17 +1,18 @@
 """Checks style and case files, and goes on past a fault to find the others."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from mediaconform import styles as bundled_styles
+from mediaconform.specs import own_specs
 from mediaconform.specs.documents import DocumentError, read_document
 
 from ..casefile.case import BUNDLED
-from ..casefile.loading import cases_in, load_cases
+from ..casefile.loading import cases_in, load_cases, suite_folders
 from ..errors import UsageError
 from . import case_rules
 from .case_rules import Placed
@@ -26,7 +27,17 @@ class Findings:
     styles: int = 0
     case_files: int = 0
     cases: list[Placed] = field(default_factory=list)
+    specs: list[Path] = field(default_factory=list)  # the folders of those whose every case was read
     all_loaded: bool = True
+
+    def thin_rules(self, fewer_than: int) -> list[str]:
+        """The thinnest first. They are no faults."""
+        counts = Counter(id for case, _ in self.cases for id in case.requirements)
+        ids = dict.fromkeys(
+            [*(rule.id for specs in self.specs for _, rule in case_rules.rules_in(specs)), *counts]
+        )
+        thin = sorted((id for id in ids if counts[id] < fewer_than), key=lambda id: counts[id])
+        return [f"{id}: {_counted(counts[id], 'case')}" for id in thin]
 
     def summary(self) -> str:
         styles, files = _counted(self.styles, "style"), _counted(self.case_files, "case file")
@@ -35,23 +46,29 @@ class Findings:
 
 
 def lint(paths: Sequence[Path] = (), *, strict: bool = False) -> Findings:
-    """With no path, the bundled set. `strict` holds other files to the rules of the bundled ones."""
-    paths = paths or [*map(bundled_styles.find, bundled_styles.names()), BUNDLED]
+    """With no path, the whole suite. `strict` holds other files to the rules of the suite's."""
+    paths = paths or [*map(bundled_styles.find, bundled_styles.names()), *suite_folders()]
+    suites = [folder.resolve() for folder in suite_folders()]
     findings = Findings()
     for file in {file.resolve(): file for path in paths for file in _files_in(path)}.values():
         _check_file(file, findings)
     groups: dict[Path | None, list[Placed]] = defaultdict(list)
     for placed in findings.cases:
-        is_strict = strict or placed.case.file.resolve().is_relative_to(BUNDLED.resolve())
+        is_strict = strict or any(map(placed.case.file.resolve().is_relative_to, suites))
         groups[None if is_strict else placed.case.file].append(placed)
         findings.faults += map(str, case_rules.citation_faults(placed, strict=is_strict))
         if is_strict:
             findings.faults += map(str, [*case_rules.url_faults(placed), *case_rules.deadline_faults(placed)])
     findings.faults += [str(fault) for group in groups.values() for fault in case_rules.twin_faults(group)]
-    if any(BUNDLED.resolve().is_relative_to(path.resolve()) for path in paths):
-        findings.faults += case_rules.misnumbered_requirements()
-        if findings.all_loaded:  # or a rule's only case may be one that did not load
-            findings.faults += case_rules.uncovered_requirements([case for case, _ in groups[None]])
+    homes = {case_rules.SPECS: BUNDLED, **{folder: folder / "cases" for folder in own_specs.folders()}}
+    for specs, cases in homes.items():
+        if any(cases.resolve().is_relative_to(path.resolve()) for path in paths) or not cases.exists():
+            findings.specs.append(specs)
+            findings.faults += case_rules.misnumbered_requirements(specs)
+            if findings.all_loaded:  # or a rule's only case may be one that did not load
+                findings.faults += case_rules.uncovered_requirements(
+                    [case for case, _ in groups[None]], specs
+                )
     return findings
 
 

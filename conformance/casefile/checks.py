@@ -18,8 +18,10 @@ from .case import JsonObject
 
 _PLACEHOLDER = re.compile(r"\{(server|cdn|stranger)\}")
 _ORIGINS = dict.fromkeys(("server", "cdn", "stranger"), "http://127.0.0.1:1")
+_HOST = re.compile(r"\{(server|cdn|stranger)\.host\}")
 _STEP_KEYS = {"start", "poll", "cancel", "upload", "queue", "result", "link"}
 _DATA_KEYS = {"defaults", "params", "json", "set", "query", "headers", "capture"}
+_MAX_PATH_BYTES = 800  # macOS takes 1,024, with the temporary folder
 _USE_PLACEHOLDER = "Start it with {server}, {cdn} or {stranger}"
 
 
@@ -75,8 +77,16 @@ def check_files(files: JsonObject, file: Path, location: Location) -> None:
         if path.is_absolute() or ".." in path.parts or str(path) != name or not path.name or under_a_file:
             next_step = "Give a plain relative path, not below a file or a link"
             raise DocumentError(file, (*location, name), "this path is not inside {dir}", next_step)
+        if not _fits_a_file_system(name) or not _fits_a_file_system(entry.get("symlink", "")):
+            next_step = f"Keep each name under 256 bytes and the path under {_MAX_PATH_BYTES}, with no NUL"
+            raise DocumentError(file, (*location, name[:80]), "no file system takes this path", next_step)
         for below, found in _objects(entry, (*location, name)):
             _check_special(found, file, below)
+
+
+def _fits_a_file_system(path: str) -> bool:
+    data = path.encode(errors="surrogatepass")
+    return b"\0" not in data and len(data) < _MAX_PATH_BYTES and max(map(len, data.split(b"/"))) < 256
 
 
 def _captures(call: JsonObject) -> list[Any]:
@@ -103,7 +113,7 @@ def _require_loopback(url: str, file: Path, location: Location) -> None:
 def _stays_on_loopback(url: str) -> bool:
     """True if it names a loopback host, or no host at all."""
     # Browsers' URL parsers, and so JavaScript's, read a backslash as a slash and skip extra slashes.
-    url = _PLACEHOLDER.sub("http://127.0.0.1:1", url.strip()).replace("\\", "/")
+    url = _HOST.sub("127.0.0.1:1", _PLACEHOLDER.sub("http://127.0.0.1:1", url.strip())).replace("\\", "/")
     try:
         host = urlsplit(re.sub(r"(?i)^(https?:)/*|^//+", r"\1//", url)).hostname
     except ValueError:

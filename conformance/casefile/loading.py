@@ -1,19 +1,26 @@
 """Finds case files, and turns each into cases."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mediaconform.specs import schema
-from mediaconform.specs.capabilities import with_needs
+from mediaconform.specs import own_specs, schema
+from mediaconform.specs.capabilities import NEEDS, unknown_capability, with_needs
 from mediaconform.specs.documents import DocumentError, Location, read_document
+from mediaconform.specs.requirements import requirements
 
 from ..errors import UsageError
 from . import checks
 from .case import BUNDLED, TOOL_NAMES, Case, Face, JsonObject
+from .limits import check_sizes
+from .selecting import is_named_by
 from .sharing import Definitions, bundled_style, merge_patch
 from .sweep import sweep
+
+EXPORT_MARK = ("_writtenBy", "mediaconform export")
 
 _INHERITED = ("op", "verb", "args", "env", "options", "script", "routes")
 _OF_THE_CASE = (
@@ -23,39 +30,79 @@ _OF_THE_CASE = (
 
 
 def load_cases(paths: Sequence[Path] = (), *, draft: bool = False) -> list[Case]:
-    """The cases in these files and folders, or else the bundled ones. A draft may lack its outcome."""
+    """The cases in these files and folders, or else those of every spec. A draft may lack its outcome."""
+    if not (cases := _load(_files(paths or suite_folders()), draft)):
+        raise UsageError(f"{', '.join(map(str, paths))}: at $.cases: there is no case. Add one.")
+    return cases
+
+
+def load_with_sweep(
+    paths: Sequence[Path] = (), *, draft: bool = False, patterns: Sequence[str] = ()
+) -> list[Case]:
+    """What a port is judged on. The sweep is in no file, and comes with the bundled cases.
+
+    Given the `patterns` that will choose among them, it may leave out files that have no match.
+    """
+    if patterns and not paths and (cases := _load_likely(patterns, draft)):
+        return cases
+    has_bundled = not paths or BUNDLED.resolve() in map(Path.resolve, paths)
+    return [*load_cases(paths, draft=draft), *(sweep() if has_bundled else ())]
+
+
+def suite_folders() -> list[Path]:
+    own = (folder / "cases" for folder in own_specs.folders())
+    return [BUNDLED, *filter(Path.is_dir, own)]
+
+
+def _load_likely(patterns: Sequence[str], draft: bool) -> list[Case]:
+    """Most runs by hand are of one rule or one case, and reading every file would take longer than they do."""
+    if not all(
+        pattern in requirements() or re.fullmatch(r"[\w-]+(/[\w-]+)+", pattern) for pattern in patterns
+    ):
+        return []
+    files = [
+        (file, prefix)
+        for file, prefix in _files(suite_folders())
+        if any(_may_have(file, prefix, pattern) for pattern in patterns)
+    ]
+    cases = [*_load(files, draft), *(sweep() if any("/" in pattern for pattern in patterns) else ())]
+    return cases if all(is_named_by(cases, pattern) for pattern in patterns) else []
+
+
+def _may_have(file: Path, prefix: str, pattern: str) -> bool:
+    by_id = f"{pattern}/".startswith(f"{prefix}/") or prefix.startswith(f"{pattern}/")
+    return by_id or not file.is_relative_to(BUNDLED) or f'"{pattern}'.encode() in file.read_bytes()
+
+
+def _load(files: Sequence[tuple[Path, str]], draft: bool) -> list[Case]:
     cases: dict[str, Case] = {}
-    files = {
-        file.resolve(): (file, prefix) for path in paths or [BUNDLED] for file, prefix in _files_in(path)
-    }
-    for file, prefix in files.values():
+    for file, prefix in files:
         for index, case in enumerate(cases_in(read_document(file), file, prefix, draft=draft)):
             if case.id in cases:
                 problem = f'the case "{case.id}" is already in {cases[case.id].file}'
                 raise DocumentError(file, ("cases", index, "name"), problem, "Rename one of them")
             cases[case.id] = case
-    if not cases:
-        raise UsageError(f"{', '.join(map(str, paths))}: at $.cases: there is no case. Add one.")
     return list(cases.values())
 
 
-def load_with_sweep(paths: Sequence[Path] = (), *, draft: bool = False) -> list[Case]:
-    """What a port is judged on. The sweep is in no file, and comes with the bundled cases."""
-    has_bundled = not paths or BUNDLED.resolve() in map(Path.resolve, paths)
-    return [*load_cases(paths, draft=draft), *(sweep() if has_bundled else ())]
-
-
-def _files_in(path: Path) -> Iterator[tuple[Path, str]]:
-    """Each case file, with the prefix of its ids."""
-    files = sorted([*path.rglob("*.cases.json"), *path.glob("cases.json")]) if path.is_dir() else [path]
-    if not files:
-        raise UsageError(f"{path}: this folder has no *.cases.json file. Check the path given to --cases.")
-    for file in files:
-        if file.resolve().is_relative_to(BUNDLED.resolve()):
-            name = file.resolve().relative_to(BUNDLED.resolve())
-        else:
-            name = file.relative_to(path if path.is_dir() else path.parent)
-        yield file, name.as_posix().removesuffix(".json").removesuffix(".cases")
+def _files(paths: Sequence[Path]) -> list[tuple[Path, str]]:
+    """Each case file once, with the prefix of its ids."""
+    suites = [folder.resolve() for folder in suite_folders()]
+    found = {}
+    for path in paths:
+        files = sorted([*path.rglob("*.cases.json"), *path.glob("cases.json")]) if path.is_dir() else [path]
+        if not files:
+            raise UsageError(
+                f"{path}: this folder has no *.cases.json file. Check the path given to --cases."
+            )
+        for file in files:
+            real = file.resolve()
+            suite = next(filter(real.is_relative_to, suites), None)
+            name = (
+                real.relative_to(suite) if suite else file.relative_to(path if path.is_dir() else path.parent)
+            )
+            found[real] = file, name.as_posix().removesuffix(".json").removesuffix(".cases")
+    return list(found.values())
 
 
 def cases_in(document: Any, file: Path, prefix: str, *, draft: bool = False) -> Iterator[Case]:
@@ -68,7 +115,12 @@ def cases_in(document: Any, file: Path, prefix: str, *, draft: bool = False) -> 
     schema.check("cases", document, file)
     sound_styles: set[str] = set()  # most cases share theirs, which is then checked once
     for index, entry in enumerate(document["cases"]):
-        yield _case(entry, document, file, f"{prefix}/{entry['name']}", ("cases", index), draft, sound_styles)
+        case = _case(
+            entry, document, file, f"{prefix}/{entry['name']}", ("cases", index), draft, sound_styles
+        )
+        if document.get(EXPORT_MARK[0]) == EXPORT_MARK[1]:  # its names are whole ids
+            case = replace(case, id=entry["name"], former_ids=(*case.former_ids, case.id))
+        yield case
 
 
 def _case(
@@ -80,7 +132,8 @@ def _case(
     draft: bool,
     sound_styles: set[str],
 ) -> Case:
-    needs = with_needs(entry.get("needs") or shared.get("needs", ["core"]))
+    check_sizes([entry, shared.get("style"), shared.get("env")], file, location)
+    needs = _needs(entry, shared, file, location)
     calls = []
     for below, call in _calls(entry, shared, file, location):
         if "download" in needs:
@@ -114,6 +167,15 @@ def _case(
         source=entry.get("source", ""),
         former_ids=tuple(entry.get("formerIds", ())),
     )
+
+
+def _needs(entry: JsonObject, shared: JsonObject, file: Path, location: Location) -> tuple[str, ...]:
+    names = entry.get("needs") or shared.get("needs", ["core"])
+    for index, name in enumerate(names):
+        if name not in NEEDS:
+            where = (*location, "needs", index) if "needs" in entry else ("needs", index)
+            raise DocumentError(file, where, *unknown_capability(name))
+    return with_needs(names)
 
 
 def _calls(

@@ -31,6 +31,11 @@ def select(cases: Sequence[Chosen], patterns: Sequence[str], excluded: Sequence[
     return [case for case in cases if (case.id in chosen or not patterns) and case.id not in left_out]
 
 
+def is_named_by(cases: Sequence[Choosable], pattern: str) -> bool:
+    """True if the pattern is a rule of one of the cases, or the start of its id."""
+    return any(_matches(case, pattern, (pattern, f"{pattern}/*")) for case in cases)
+
+
 def _matched(cases: Sequence[Choosable], pattern: str, option: str) -> set[str]:
     """A pattern is read from the start of an id. Only if none starts so may it match further in."""
     for globs in ((pattern, f"{pattern}/*"), (f"*/{pattern}", f"*/{pattern}/*")):

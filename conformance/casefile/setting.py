@@ -9,7 +9,7 @@ ORIGINS = ("server", "cdn", "stranger")
 WAIT_KEYS = ("intervalMs", "stallMs", "everyMs")
 DATA_KEYS = ("defaults", "args", "body", "rawBody", "bytes", "input")  # may use our names for other things
 
-_PLACEHOLDER = re.compile(r"\{(server|cdn|stranger|dir|state)\}")
+_PLACEHOLDER = re.compile(r"\{(server|cdn|stranger|dir|state)(?:\.host)?\}")
 
 
 @dataclass(frozen=True)

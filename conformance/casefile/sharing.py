@@ -4,15 +4,16 @@ import functools
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mediaconform import styles as bundled
-from mediaconform.specs.documents import DocumentError, Location, read_document
+from mediaconform.specs.documents import MAX_BYTES, MAX_DEPTH, DocumentError, Location, read_document
 
 from .case import JsonObject
 
 # Definitions that use each other can multiply, so a small file could otherwise stand for a vast one.
-MAX_EXPANDED_VALUES = 20_000_000
+MAX_EXPANDED_SIZE = 2 * MAX_BYTES
+_SIZE_OF_A_VALUE = 16  # about what it takes in memory
 _ORIGIN = re.compile(r'(?<=")https?://[^/"]+')
 
 
@@ -29,30 +30,39 @@ def merge_patch(target: Any, patch: Any, *, keep_new_nulls: bool = False) -> Any
     return merged
 
 
+class _Expanded(NamedTuple):
+    value: Any
+    size: int
+    depth: int
+
+
 class Definitions:
     """Replaces each `$use` in a file by what it names."""
 
     def __init__(self, file: Path, written: JsonObject) -> None:
         self._file = file
         self._written = written
-        self._expanded: dict[str, tuple[Any, int]] = {}
+        self._expanded: dict[str, _Expanded] = {}
         self._open: list[str] = []
-        self._values = 0
+        self._size = 0
+        self._deepest = 0
 
-    def expand(self, value: Any, location: Location) -> Any:
-        self._values += 1
-        if isinstance(value, list):
-            return [self.expand(item, (*location, index)) for index, item in enumerate(value)]
-        if not isinstance(value, dict):
+    def expand(self, value: Any, location: Location, depth: int = 0) -> Any:
+        self._size += _SIZE_OF_A_VALUE + (len(value) if isinstance(value, str) else 0)
+        if not isinstance(value, dict | list):
             return value
-        rest = {key: self.expand(item, (*location, key)) for key, item in value.items() if key != "$use"}
+        self._reach(depth + 1, location)
+        if isinstance(value, list):
+            return [self.expand(item, (*location, index), depth + 1) for index, item in enumerate(value)]
+        self._size += sum(map(len, value))
+        rest = {key: self.expand(value[key], (*location, key), depth + 1) for key in value if key != "$use"}
         if "$use" not in value:
             return rest
-        used = self._named(value["$use"], (*location, "$use"))
+        used = self._named(value["$use"], (*location, "$use"), depth)
         # Dropping a null that removes nothing would drop an expectation, such as that a header is not sent.
         return merge_patch(used, rest, keep_new_nulls=True) if rest else used
 
-    def _named(self, name: object, location: Location) -> Any:
+    def _named(self, name: object, location: Location, depth: int) -> Any:
         if not isinstance(name, str) or name not in self._written:
             next_step = f"Add it to definitions, which has: {', '.join(self._written) or 'nothing'}"
             raise DocumentError(self._file, location, f"nothing is defined as {json.dumps(name)}", next_step)
@@ -60,16 +70,26 @@ class Definitions:
             problem = f'"{name}" is defined by way of itself, or of over 20 others'
             raise DocumentError(self._file, location, problem, "Write it out")
         if name in self._expanded:
-            self._values += self._expanded[name][1]
+            self._size += self._expanded[name].size
         else:
-            before = self._values
+            size_before, deepest_before, self._deepest = self._size, self._deepest, depth
             self._open.append(name)
-            value = self.expand(self._written[name], ("definitions", name))
-            self._expanded[self._open.pop()] = value, self._values - before
-        if self._values > MAX_EXPANDED_VALUES:
-            problem = f"the file expands to over {MAX_EXPANDED_VALUES:,} values"
+            value = self.expand(self._written[name], ("definitions", name), depth)
+            self._expanded[self._open.pop()] = _Expanded(
+                value, self._size - size_before, self._deepest - depth
+            )
+            self._deepest = max(self._deepest, deepest_before)
+        self._reach(depth + self._expanded[name].depth, location)
+        if self._size > MAX_EXPANDED_SIZE:
+            problem = f"the file expands to over {MAX_EXPANDED_SIZE >> 20} MiB"
             raise DocumentError(self._file, location, problem, "Describe large bodies as content")
-        return self._expanded[name][0]
+        return self._expanded[name].value
+
+    def _reach(self, depth: int, location: Location) -> None:
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_DEPTH:
+            problem = f"with its definitions in place, it nests over {MAX_DEPTH} levels deep"
+            raise DocumentError(self._file, location[:6], problem, "Flatten it")
 
 
 def bundled_style(name: str, file: Path, location: Location) -> Any:

@@ -6,7 +6,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from mediaconform.specs import schema
+from mediaconform.specs import own_specs, schema
+from mediaconform.specs.capabilities import NEEDS, unknown_capability
 from mediaconform.specs.documents import DocumentError
 
 MAX_BYTES = 2**20
@@ -15,7 +16,10 @@ _PATH_KEYS = ("baseline", "json", "junit", "markdown", "html", "badge")
 
 
 def read_config(file: Path) -> dict[str, Any]:
-    """The settings under the names of `run`'s parameters, with paths that work from the current folder."""
+    """The settings under the names of `run`'s parameters, with paths that work from the current folder.
+
+    The specs that it names are added to the bundled ones.
+    """
     settings = _parse(file)
     if not settings:  # as a failed copy leaves it. The reference would pass in the port's place
         raise DocumentError(
@@ -26,9 +30,20 @@ def read_config(file: Path) -> dict[str, Any]:
     except DocumentError as error:
         raise DocumentError(file, error.location, error.problem, _next_step(error)) from None
     settings.pop("version", None)
+    for folder in settings.pop("specs", ()):
+        own_specs.add(file.parent / folder)
+    _check_capabilities(settings, file)
     settings |= {key: file.parent / settings[key] for key in _PATH_KEYS if key in settings}
     settings["cases"] = [file.parent / path for path in settings.get("cases", ())]
     return {key.replace("-", "_"): value for key, value in settings.items()}
+
+
+def _check_capabilities(settings: dict[str, Any], file: Path) -> None:
+    ports = [(("port", index), port) for index, port in enumerate(settings.get("port", ()))]
+    for location, table in (((), settings), *ports):
+        for index, name in enumerate(table.get("require", ())):
+            if name not in NEEDS:
+                raise DocumentError(file, (*location, "require", index), *unknown_capability(name))
 
 
 def _next_step(error: DocumentError) -> str:

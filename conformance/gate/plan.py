@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from mediaconform.specs.capabilities import with_needs
+from mediaconform.specs.capabilities import NEEDS, unknown_capability, with_needs
 
 from ..errors import UsageError
 from ..runner.launch import REFERENCE, Launch
@@ -68,7 +68,8 @@ class Plan:
 
 def make_plan(given: Mapping[str, Any], formats: Sequence[str]) -> Plan:
     """`given` has the options that were on the command line. Each replaces its setting in the file."""
-    config, from_file = _config(given)
+    config, from_file = settings_in_config(given.get("config"), ignored="no_config" in given)
+    check_capabilities([*given.get("require", ()), *given.get("capability", ())])
     settings = {**from_file, **given}
     plan = Plan(
         entrants=_entrants(settings, config),
@@ -101,10 +102,16 @@ def make_plan(given: Mapping[str, Any], formats: Sequence[str]) -> Plan:
     return plan
 
 
-def _config(given: Mapping[str, Any]) -> tuple[Path | None, dict[str, Any]]:
-    if "config" in given and "no_config" in given:
+def check_capabilities(names: Sequence[str]) -> None:
+    for name in names:
+        if name not in NEEDS:
+            raise UsageError("{}. {}.".format(*unknown_capability(name)))
+
+
+def settings_in_config(named: Path | None, *, ignored: bool) -> tuple[Path | None, dict[str, Any]]:
+    if named and ignored:
         raise UsageError("--config and --no-config contradict each other. Drop one.")
-    file = None if "no_config" in given else given.get("config") or find_config()
+    file = None if ignored else named or find_config()
     if file is None:
         return None, {}
     from .config import read_config

@@ -64,8 +64,10 @@ def _groups(cases: Sequence[CaseReport]) -> list[tuple[str, list[CaseReport]]]:
         alike[_symptom(case)].append(case)
     by_rule: defaultdict[tuple[str, Symptom], list[CaseReport]] = defaultdict(list)
     for symptom, group in alike.items():
-        rules = Counter(map(_own_rule, group))
-        if len(rules) >= _WIDESPREAD or "" in rules:
+        main_rules = {next(iter(case["requirements"]), "") for case in group}
+        if "requirement" not in _first_problem(group[0]) and (
+            len(main_rules) >= _WIDESPREAD or "" in main_rules
+        ):
             by_place = (rule for place, rule in _RULE_OF_PLACE.items() if symptom[0].startswith(place))
             rule = next(by_place, None)
             by_rule[(rule, ()) if rule else (_most_cited(group), symptom)] += group
@@ -86,6 +88,10 @@ def _own_rule(case: CaseReport) -> str:
     cited = case["requirements"]
     if problem["where"].startswith(("error", "result", "progress")):
         cited = [rule for rule in cited if not rule.startswith(_RULES_OF_REQUESTS)] or cited
+    if problem["where"].lower().endswith(".headers.content-type"):
+        # Every listed request is checked for it, whatever its case is about.
+        known = requirements()
+        cited = [rule for rule in cited if rule in known and "Content-Type" in known[rule].text] or ["REQ-3"]
     return problem.get("requirement") or next(iter(cited), "")
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mediaconform.specs import own_specs
+
 from ..errors import UsageError
 from .causes import add_causes
 from .model import REPORT_VERSION, PortReport, Report, unique_name
@@ -14,6 +16,7 @@ def merge(reports: Mapping[Path, Report]) -> Report:
     """Ports with the same name, version and capabilities are parts of one."""
     groups: dict[object, list[_Part]] = {}
     for file, report in reports.items():
+        own_specs.add_rules_from_json(report.get("rules", ()))
         for port in report["ports"]:
             identity = port["name"], port.get("version", ""), frozenset(port["capabilities"])
             groups.setdefault(identity, []).append((file, port))
@@ -24,6 +27,8 @@ def merge(reports: Mapping[Path, Report]) -> Report:
         add_causes(port)
         ports.append(port)
     merged: Report = {"reportVersion": REPORT_VERSION, "ports": ports}
+    if rules := own_specs.rules_as_json():
+        merged["rules"] = rules
     if versions := {report["harnessVersion"] for report in reports.values() if "harnessVersion" in report}:
         merged["harnessVersion"] = ", ".join(sorted(versions))
     # A report with no port is a run that stopped before any had said hello.

@@ -108,6 +108,7 @@ class Report(TypedDict):
     harnessVersion: NotRequired[str]
     interrupted: NotRequired[bool]
     ports: list[PortReport]
+    rules: NotRequired[list[dict[str, str]]]  # of a team's own specs
     changes: NotRequired[list[Change]]
 
 

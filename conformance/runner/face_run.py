@@ -17,7 +17,7 @@ from ..judge.matching import Problem
 from ..judge.outcome import judge_answer
 from ..judge.verdict import judge_call, judge_unfinished_call
 from ..reports.model import Observation
-from . import folders, pacing
+from . import folders, machine, pacing
 from .conversation import Conversation
 from .observing import Observer
 from .process import AdapterFault
@@ -64,13 +64,16 @@ class FaceRun:
             folders.case_folders(self.case, self._fake.origins)
         )
         generators = templates.GENERATORS | {"$from": self._earlier_value}
+        hosts = {f"{name}.host": url.partition("//")[2] for name, url in self._fake.origins.items()}
         for index, written in enumerate(self.case.calls):
             try:
-                styles, filled = templates.fill([self.case.styles, written], self.places, generators)
+                styles, filled = templates.fill([self.case.styles, written], self.places | hosts, generators)
             except _NoSuchValue as error:
                 self.played[-1].problems.append({"where": str(error), "message": "is missing"})
                 return
             self.played.append(await self._play_call(index, styles, Call.read(filled), exits))
+            if self.played[-1].problems:
+                machine.check_health(self._said_of_files(self.played[-1]))
             if not self._can_go_on(self.played[-1]):
                 return
 
@@ -85,6 +88,10 @@ class FaceRun:
         sent = played.story.call.run_message(played.styles, self.face)
         observer = Observer(self.worker.launch.secrets, self.places)
         return observer.observe(self.face, played.index, sent, played.story.evidence, played.problems)
+
+    def _said_of_files(self, played: Played) -> str:
+        evidence = played.story.evidence
+        return f"{evidence.answer}{evidence.log}" if self.case.setting.has_folders else ""
 
     def _can_go_on(self, played: Played) -> bool:
         """A wrong header must not hide a harm in a later call. After a wrong answer those would mean nothing."""

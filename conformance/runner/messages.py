@@ -1,11 +1,10 @@
 """Reads an adapter's lines as protocol messages."""
 
-import difflib
 from dataclasses import dataclass
 from typing import Any
 
 from mediaconform.specs import schema
-from mediaconform.specs.capabilities import NEEDS
+from mediaconform.specs.capabilities import NEEDS, unknown_capability
 from mediaconform.specs.documents import DocumentError
 
 from ..judge.evidence import Answer
@@ -98,9 +97,8 @@ async def read_hello(process: AdapterProcess) -> Hello:
         raise AdapterFault('declares no capability, at $.capabilities. Declare at least "core"')
     for index, name in enumerate(hello.capabilities):
         if name not in NEEDS:
-            known = ", ".join(difflib.get_close_matches(name, NEEDS, 1) or NEEDS)
             problem = f"declares the unknown capability {process.secrets.hide(name)!r}"
-            raise AdapterFault(f"{problem}, at $.capabilities[{index}]. Use: {known}")
+            raise AdapterFault(f"{problem}, at $.capabilities[{index}]. {unknown_capability(name)[1]}")
         if missing := [needed for needed in NEEDS[name] if needed not in hello.capabilities]:
             problem = f"declares {name!r} without {' and '.join(missing)}, at $.capabilities[{index}]"
             raise AdapterFault(f"{problem}. Declare what it needs, or drop it")

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Self
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 from ..casefile.case import Case
 from ..errors import UsageError
 from ..reports.model import CaseReport, Observation
+from . import machine
 from .launch import Launch
 from .process import AdapterFault
 from .worker import Worker
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 # An adapter that has hung this often would only go on to waste an hour.
 HANGS_IN_A_ROW = 12
 HANGS_IN_ALL = 36
+_CONNECTING = re.compile(r"(?i)connect|refused|unreachable|fetch failed|proxy|dial tcp")
 _WAITING_SEATS = 4
 _GRACE_SECONDS = 2
 
@@ -35,8 +38,10 @@ class Port:
         self._begun: list[asyncio.Task[Trial]] = []
         self._hangs = self._hangs_in_a_row = 0
         self._given_up = ""  # why
+        self._reached_server = self._failed_to_connect = False
 
     async def __aenter__(self) -> Self:
+        machine.make_room_for(self._jobs or 1)
         try:
             for worker in self._workers:
                 await worker.spawn()
@@ -74,6 +79,10 @@ class Port:
             )
         self.identity = first.identity
         return self.identity
+
+    @property
+    def seems_cut_off(self) -> bool:
+        return self._failed_to_connect and not self._reached_server
 
     def supports(self, case: Case) -> bool:
         return set(case.needs) <= set(self.identity.capabilities)
@@ -141,6 +150,11 @@ class Port:
         worker = worker or self.first_worker
         trial = await try_case(case, worker, observe_all=observe_all, on_worker_free=on_worker_free)
         self._count_hangs(trial.timed_out, worker)
+        self._reached_server |= trial.reached_server
+        if trial.observations and not self._reached_server:
+            self._failed_to_connect |= (
+                _CONNECTING.search(str(trial.observations[0].get("answer"))) is not None
+            )
         return trial
 
     def _count_hangs(self, has_hung: bool, worker: Worker) -> None:

@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, Self, cast
 
+from . import machine
 from .launch import Launch
 from .secrets import Secrets
 
@@ -56,6 +57,8 @@ class AdapterProcess(asyncio.SubprocessProtocol):
             )
         except (OSError, ValueError) as error:
             self._log.close()
+            if machine.is_exhaustion(error):
+                raise
             raise AdapterFault(f"could not be started: {getattr(error, 'strerror', error)}") from None
         return self
 

@@ -23,6 +23,7 @@ class Trial:
     observations: Sequence[Observation]  # of the calls that went wrong
     duration_ms: float = 0
     timed_out: bool = False  # we sat out --timeout for it, and no stalled reply was to blame
+    reached_server: bool = False
 
     @property
     def failure(self) -> Observation:
@@ -65,7 +66,9 @@ async def try_case(
     last = played[-1][1]
     has_failed = any(each.problems for _, each in played)
     verdict: Verdict = "error" if last.ending in ("hung", "lost") else "fail" if has_failed else "pass"
-    return Trial(verdict, observations, duration_ms, _timed_out(last))
+    return Trial(
+        verdict, observations, duration_ms, _timed_out(last), any(each.story.turns for _, each in played)
+    )
 
 
 async def _play_faces(case: Case, worker: Worker, listening: AsyncExitStack) -> list[FaceRun]:

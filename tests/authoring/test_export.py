@@ -16,7 +16,7 @@ from harness_kit import (
 )
 
 from mediaconform.conformance.authoring.exporting import as_text, exported
-from mediaconform.conformance.casefile.loading import load_cases
+from mediaconform.conformance.casefile.loading import load_cases, load_with_sweep
 from mediaconform.specs.capabilities import NEEDS
 
 # The reference, but for two habits that real ports have.
@@ -157,3 +157,15 @@ def test_an_earlier_export_is_replaced_but_no_other_file(tmp_path):
     assert [cli("export", "--cases", mine, cwd=tmp_path).returncode for _ in range(2)] == [0, 0]
     assert cli("export", "--out", mine, cwd=tmp_path).returncode == 2
     assert mine.read_text() == written
+
+
+def test_a_pinned_export_has_the_sweep_and_keeps_every_id(tmp_path):
+    cli("export", "--pin", "-o", "pin/cases.json", cwd=tmp_path)
+
+    pinned, bundled = load_cases([tmp_path / "pin/cases.json"]), load_with_sweep()
+
+    assert [case.id for case in pinned] == [case.id for case in bundled]
+    assert all(
+        set(ours.former_ids) < set(theirs.former_ids) for ours, theirs in zip(bundled, pinned, strict=True)
+    )
+    assert set(verdicts(tmp_path, "--cases", "pin/cases.json", "-k", "*/sweep/*/30*").values()) == {"pass"}

@@ -121,6 +121,7 @@ def test_the_bundled_set_must_cover_every_rule_of_a_capability(tmp_path, monkeyp
     needs = sorted({requirements()[id].capability for id in others})
     write_cases(tmp_path, case_json(requirements=others, needs=needs))
     monkeypatch.setattr(linting, "BUNDLED", tmp_path)
+    monkeypatch.setattr(linting, "suite_folders", lambda: [tmp_path])
 
     faults = [fault for fault in lint([tmp_path]).faults if "has no case" in fault]
 

@@ -1,12 +1,20 @@
 """A team's folder, with a toy port and five quick cases, for the tests of the gate and the reports."""
 
 import json
+import shlex
 from pathlib import Path
 
 from harness_kit import STYLE, cli, python_command
+from planted.planting import Change
+from toolchains import tool
+
+from mediaconform.specs.requirements import requirements
 
 TOY = Path(__file__).with_name("toy_adapter.py")
 ADAPTER = python_command(TOY)
+A_SHOULD = next(
+    rule.id for rule in requirements().values() if (rule.level, rule.capability) == ("should", "core")
+)
 BASELINE = ("--baseline", "known.json")
 UPDATE = (*BASELINE, "--update-baseline")
 
@@ -54,3 +62,11 @@ class Team:
     def excused(self):
         entries = self.read("known.json")["ports"].get("toy", {})
         return {id.removeprefix("t/"): reason for id, reason in entries.items()}
+
+
+def wrong_header_port(folder, header='"Content-Type", "application/json; charset=utf-8"'):
+    """A copy of the JavaScript port, declaring `core` and `clock`, that sets this header on every request."""
+    last_line = "      request.end(body);"
+    edit = {"file": "engine/http.js", "old": last_line, "new": f"request.setHeader({header});\n{last_line}"}
+    adapter = Change("wrong", "header", [edit], None).plant(folder, ["core", "clock"])
+    return shlex.join([tool("node"), str(adapter)])

@@ -8,7 +8,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from gate.kit import ADAPTER, TOY
+from gate.kit import A_SHOULD, ADAPTER, TOY
 from harness_kit import ROOT, python_command
 from toolchains import tool
 
@@ -121,3 +121,26 @@ def test_the_reference_is_not_judged_in_a_forgotten_ports_place(team, config):
 
     assert done.returncode == 2
     assert "no port to judge" in done.stdout + done.stderr
+
+
+def test_a_config_that_only_mentions_an_adapter_names_no_port(team):
+    (team.folder / "mediaconform.toml").write_text('html = "reports/adapter.html"')
+
+    assert judge(team)[0].returncode == 2
+
+
+def test_a_merge_can_require_a_capability(team):
+    _, reports = judge(team, adapter=ADAPTER, cases="t.cases.json")
+    shutil.copytree(reports, team.folder / "shards")
+
+    assert [judge(team, merge="shards", require=name)[0].returncode for name in ("core", "clock")] == [0, 1]
+
+
+def test_strict_and_exclude_reach_the_run(team):
+    team.cases("a", b={"requirements": [A_SHOULD]})
+    team.port(fails=["b"])
+    inputs = [{}, {"strict": "true"}, {"strict": "true", "exclude": "t/b"}, {"strict": "yes"}]
+
+    runs = [judge(team, adapter=ADAPTER, cases="t.cases.json", **each)[0] for each in inputs]
+
+    assert [done.returncode for done in runs] == [0, 1, 0, 2]

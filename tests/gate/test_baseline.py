@@ -2,9 +2,10 @@ import json
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
-from gate.kit import BASELINE, UPDATE
+from gate.kit import BASELINE, UPDATE, wrong_header_port
 from harness_kit import CLI
 
 
@@ -176,3 +177,89 @@ def test_a_broken_baseline_is_refused_and_not_overwritten(team, ports, complaint
 
     assert (done.returncode, (team.folder / "known.json").read_text()) == (2, text)
     assert complaint in done.stderr
+
+
+def write_entries(team, **entries):
+    listed = {f"t/{name}": entry for name, entry in entries.items()}
+    (team.folder / "known.json").write_text(json.dumps({"baselineVersion": 1, "ports": {"toy": listed}}))
+
+
+def test_a_listed_case_is_excused_only_for_the_harms_that_its_entry_names(team):
+    team.cases(a={"env": {"KEY": "a key of the test"}})
+    team.port(fails=["a"], leaks=["a"], capabilities=["core", "safety"])
+    statuses = []
+    for entry in (
+        "a header",
+        {"reason": "r", "harms": ["runaway"]},
+        {"reason": "r", "harms": ["leaked-key"]},
+    ):
+        write_entries(team, a=entry)
+        statuses.append((done := team.run(*BASELINE)).returncode)
+
+    assert statuses == [1, 1, 0]
+    assert done.stdout.startswith(
+        "toy lets a key go where it must not (leaked-key: 1 case, all in the baseline)."
+    )
+
+
+def test_an_update_names_a_new_harm_aloud_and_forgets_a_mended_one(team):
+    team.cases(a={"env": {"KEY": "a key of the test"}})
+    team.excuse(a="a header")
+
+    team.port(fails=["a"], leaks=["a"], capabilities=["core", "safety"])
+    assert "excuses a new harm in 1" in team.run(*UPDATE).stdout
+    assert team.excused() == {"a": {"reason": "a header", "harms": ["leaked-key"]}}
+
+    team.port(fails=["a"], capabilities=["core", "safety"])
+    team.run(*UPDATE)
+    assert team.excused() == {"a": "a header"}
+
+
+def test_a_flaky_entry_holds_whether_its_case_passes_or_fails(team):
+    write_entries(team, a={"reason": "a race", "flaky": True})
+
+    assert team.run(*UPDATE).returncode == 0
+    team.port(fails=["a"])
+    assert team.run(*BASELINE).returncode == 0
+    assert team.excused() == {"a": {"reason": "a race", "flaky": True}}
+
+
+def test_an_excluded_case_does_not_run_and_keeps_its_entry(team):
+    team.port(crashes=["a"])
+    team.excuse(a="it crashes")
+
+    assert team.run(*UPDATE, "--exclude", "t/a").returncode == 0
+    assert "a" not in team.verdicts()
+    assert team.excused() == {"a": "it crashes"}
+
+
+def test_an_entry_and_a_comparison_follow_a_case_that_moved(team):
+    team.port(fails=["a", "z"])
+    team.excuse(a="known")
+    team.run(*BASELINE, out="before.json")
+    team.cases("b", "c", "d", z={"formerIds": ["t/a"]}, png={"needs": ["bytes"]})
+
+    assert team.run(*BASELINE).returncode == 0
+    assert "no verdict has changed" in team.cli("report", "out.json", "--since", "before.json").stdout
+    team.run(*UPDATE)
+    assert team.excused() == {"z": "known"}
+
+
+def test_a_baseline_and_a_report_that_version_0_1_0_wrote_still_work(team):
+    """The port sent a charset, which ids that have since moved were listed for."""
+    stored = Path(__file__).with_name("written-by-0.1.0")
+    adapter = wrong_header_port(team.folder)
+    ids = json.loads((stored / "baseline.json").read_bytes())["ports"]["js"]
+    chosen = [word for id in ids for word in ("-k", id)]
+
+    done = team.cli(
+        "run", "--adapter", adapter, "--baseline", stored / "baseline.json", *chosen, "--json", "out.json"
+    )
+
+    assert done.returncode == 0, done.stdout
+    assert set(team.verdicts().values()) == {"known-failure"}
+    assert set(team.verdicts()) != set(ids)
+    old = team.cli(
+        "report", stored / "report.json", "--html", "r.html", "--junit", "r.xml", "--markdown", "r.md"
+    )
+    assert (old.returncode, "FAIL REQ-3" in old.stdout) == (1, True)

@@ -82,7 +82,7 @@ def test_no_config_reads_none(team):
     [
         (b"fail_fast = true", 'Change it to "fail-fast"'),
         (b'require = "core"', "Use a TOML array"),
-        (b'require = ["bites"]', 'Change it to "bytes"'),
+        (b'require = ["bites"]', "Use: bytes"),
         (b"", "it has no setting"),
         (b"jobs = 0", "at $.jobs"),
         (b"timeout = nan", "at $.timeout"),
@@ -109,4 +109,24 @@ def test_a_mistake_is_named(tmp_path, content, complaint):
 def test_every_capability_can_be_required():
     definitions = json.loads((schema.FOLDER / "config.schema.json").read_text())["$defs"]
 
-    assert definitions["capabilities"]["items"]["enum"] == list(NEEDS)
+    assert definitions["capabilities"]["items"]["examples"] == list(NEEDS)
+
+
+def test_the_nearest_file_above_the_current_folder_is_found(team):
+    (team.folder / "mediaconform.toml").write_text(
+        f'cases = ["t.cases.json"]\n[[port]]\nadapter = {json.dumps(ADAPTER)}'
+    )
+    team.port(fails=["a"])
+    (team.folder / "src/deep").mkdir(parents=True)
+
+    done = cli("run", cwd=team.folder / "src/deep")
+
+    assert (done.returncode, "toy 1 (core): 3 passed, 1 failed" in done.stdout) == (1, True)
+    assert "those of ../../mediaconform.toml" in done.stdout
+
+
+def test_a_run_with_no_port_says_that_it_judged_the_reference(tmp_path):
+    assert (
+        "it is the reference that was judged"
+        in cli("run", "-k", "ID-4", cwd=tmp_path).stdout.splitlines()[-1]
+    )

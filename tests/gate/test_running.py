@@ -105,7 +105,7 @@ def test_a_damaged_memory_counts_as_empty(tmp_path, monkeypatch, text):
         (["--shard", "3/2"], "Give N/TOTAL"),
         (["--shard", "1/6"], "5 cases cannot fill 6 shards"),
         (["--shard", "1/2", "--last-failed"], "Drop one"),
-        (["--require", "cor"], "'cor' is not one of"),
+        (["--require", "cor"], "'cor' is no capability"),
         (["--timeout", "nan"], "not a number"),
         (["--update-baseline"], "Add --baseline"),
         (["--reason", "why"], "add --update-baseline"),

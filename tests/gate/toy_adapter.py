@@ -22,5 +22,7 @@ for line in sys.stdin:
         if name in habits.get("fails", []):
             print(ascii(said) if "\ud800" in said else said, file=sys.stderr, flush=True)
         result = {"status": said, said: 1} if name in habits.get("fails", []) else {"status": "ok"}
+        if name in habits.get("leaks", []):
+            print(*message["env"].values(), file=sys.stderr, flush=True)
         answer = {"type": "result", "id": message["id"], "result": result}
     print(json.dumps(answer).replace('"INFINITE"}', "1e999}").replace('"INFINITE",', "1e999,"), flush=True)

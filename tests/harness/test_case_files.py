@@ -36,7 +36,7 @@ def image(**patch):
         ({"result": {"status": {"$matches": "("}}}, "$.cases[0].result.status: bad regular expression"),
         ({"result": {"status": {"$contains": []}}}, "$.cases[0].result.status.$contains"),
         ({"result": {"$use": "nothing"}}, 'nothing is defined as "nothing"'),
-        ({"needs": ["clok"]}, '$.cases[0].needs[0]: "clok" is not allowed here. Change it to "clock"'),
+        ({"needs": ["clok"]}, "$.cases[0].needs[0]: 'clok' is no capability. Use: clock"),
         ({"verb": None}, '"verb" is missing'),
         ({"style": None}, '"style" is missing'),
         ({"style": "a3e"}, 'no bundled style is named "a3e"'),

@@ -5,6 +5,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
+from gate.kit import A_SHOULD
 from harness_kit import REAL_TIME_REFERENCE, case_json, cli, python_command, write_cases
 
 PASSING = case_json(name="passing", requirements=["ID-1"])
@@ -177,3 +178,11 @@ def test_second(fake_server):
     done = run_pytest(tmp_path)
 
     assert outcomes(tmp_path) == [("test_first", "passed"), ("test_second", "passed")], done.stdout
+
+
+@pytest.mark.parametrize(("words", "status"), [((), 0), (("--mediaconform-strict",), 1)])
+def test_a_broken_should_is_a_warning_unless_it_is_strict(tmp_path, words, status):
+    done = run_cases(tmp_path, [FAILING | {"requirements": [A_SHOULD]}], *words)
+
+    assert done.returncode == status
+    assert ("BrokenShould" in done.stdout) == (status == 0)
