@@ -35,7 +35,7 @@ export function saveBody(call, reply) {
 
 /** The finished file of a reply that is itself the media. */
 export async function receiveBody(call, reply) {
-  if (reply.status === 206) {
+  if (reply.statusCode === 206) {
     throw new MediaError("invalid_media", `${call.verb}: the reply is only a part of a file (HTTP 206)`);
   }
   const { type } = KINDS[call.entry.kind];
