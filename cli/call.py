@@ -39,7 +39,7 @@ class _Call(click.Command):
     "provider_options",
     multiple=True,
     metavar="KEY=VALUE",
-    help="Add to the start's body.",
+    help="Add a field to the start's body. A.B names a nested one.",
 )
 @click.option("--variant", metavar="NAME", help="Use this variant of the style's start.")
 @click.option("--timeout", type=click.IntRange(1, 10**7), metavar="SECONDS", help="By default the style's.")

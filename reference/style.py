@@ -14,12 +14,11 @@ from .core.http import is_http_url
 from .core.style import Api, CoreEntry, read_api, read_core_entry
 from .core.values import JsonObject
 from .core.verbs import VERBS
-from .safety.credentials import Auth, read_auth
+from .safety.credentials import BASE_URL, Auth, is_base_url, read_auth
 from .wire.checks import check_entry
 from .wire.entry import WireEntry, is_wire, read_wire_entry
 
 StyleSource = JsonObject | str | os.PathLike[str]
-_NOT_A_URL = "it is not an http(s) URL"
 
 
 @dataclass(frozen=True)
@@ -71,12 +70,14 @@ def _read_entry(verb: str, document: JsonObject) -> CoreEntry | WireEntry:
 
 
 def _check_beyond_schema(api: Api, auth: Auth) -> None:
-    if not is_http_url(api.base_url):
-        raise DocumentError("", ["baseUrl"], _NOT_A_URL, "Give one like https://api.example.com/v1")
+    if not is_base_url(api.base_url):
+        raise DocumentError(
+            "", ["baseUrl"], f"it is not {BASE_URL}", "Give one like https://api.example.com/v1"
+        )
     for index, origin in enumerate(auth.origins):
         if not is_http_url(origin):
             raise DocumentError(
-                "", ["authOrigins", index], _NOT_A_URL, "Give one like https://eu.example.com"
+                "", ["authOrigins", index], "it is not an http(s) URL", "Give one like https://eu.example.com"
             )
     seen = set()
     for name in api.headers:

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mediaconform.conformance.errors import UsageError
-from mediaconform.reference.core import values
+from mediaconform.reference.core import paths, values
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.core.verbs import VERBS
+from mediaconform.reference.wire.steps import merged
 from mediaconform.specs import schema
 from mediaconform.specs.documents import read_document
 
@@ -56,8 +57,28 @@ def handle_from(option: str, text: str) -> JsonObject:
     return dict(found)
 
 
-def provider_options(words: Iterable[str]) -> JsonObject:
-    return gathered(pairs("--provider-option", words), lambda pair: _untyped(pair.key, pair.text))
+def provider_options(entry: JsonObject, words: Iterable[str]) -> JsonObject:
+    """A key with dots names a nested field, except in a form."""
+    flat = gathered(
+        pairs("--provider-option", words), lambda pair: _untyped(pair.key.rpartition(".")[2], pair.text)
+    )
+    options: JsonObject = {}
+    for key, value in flat.items():
+        for name in reversed([key] if "form" in entry["start"] else key.split(".")):
+            value = {name: value}
+        if merged(options, value) != merged(value, options):
+            raise UsageError(f'--provider-option "{key}" would replace another. Keep one of them.')
+        options = merged(options, value)
+    return options
+
+
+def with_defaults(entry: JsonObject, args: JsonObject, options: JsonObject) -> JsonObject:
+    """In the core form, an option would replace a whole top-level field. As a default it keeps its neighbours."""
+    for name, value in args.items():
+        written = paths.write(options, entry["args"][name], value)
+        if merged(written, options) != written:
+            raise UsageError(f'"{name}" would be replaced by a --provider-option. Keep one of them.')
+    return entry | {"defaults": merged(entry.get("defaults", {}), options)}
 
 
 def arguments_for(entry: JsonObject, words: Iterable[str]) -> JsonObject:

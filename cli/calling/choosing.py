@@ -8,11 +8,11 @@ from typing import Any
 from mediaconform import styles as bundled
 from mediaconform.conformance.casefile.sharing import merge_patch
 from mediaconform.conformance.errors import UsageError
-from mediaconform.reference.core.http import is_http_url
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.core.verbs import VERBS
 from mediaconform.reference.engine import create_media, load_style
 from mediaconform.reference.recovery.handles import origin_text
+from mediaconform.reference.safety.credentials import BASE_URL, is_base_url
 
 from .keys import keys_of
 
@@ -70,8 +70,8 @@ def adjusted(style: JsonObject, verb: str, base_url: str | None, timeout_seconds
     if timeout_seconds:
         entry = merge_patch(entry, {"poll": {"timeoutMs": max(1, round(timeout_seconds * 1000))}})
     if base_url is not None:
-        if not is_http_url(base_url):
-            raise UsageError("--base-url must be an http(s) URL, such as http://127.0.0.1:8080/v1.")
+        if not is_base_url(base_url):
+            raise UsageError(f"--base-url must be {BASE_URL}, such as http://127.0.0.1:8080/v1.")
         # Someone who names another server does not expect an upload to reach the real one.
         entry = entry | {key: _moved(entry[key], origin_text(base_url)) for key in STEPS if key in entry}
     return {**style, "baseUrl": base_url or style["baseUrl"], "verbs": {verb: entry}}

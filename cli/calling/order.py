@@ -10,6 +10,7 @@ from typing import Literal
 from mediaconform.conformance.errors import UsageError
 from mediaconform.reference import Options
 from mediaconform.reference.core.values import JsonObject
+from mediaconform.reference.wire.entry import is_wire
 
 from . import arguments, choosing
 
@@ -85,10 +86,16 @@ def order_from(command: CommandLine, env: Mapping[str, str]) -> Order:
     handle = _handle(command, verb)
     name = choosing.only_style_for(verb, env, handle) if command.style is None else command.style
     style = choosing.adjusted(choosing.checked_style(name), verb, command.base_url, command.timeout)
-    args = arguments.arguments_for(style["verbs"][verb], command.args)
+    entry, options = style["verbs"][verb], _options(command)
+    args = arguments.arguments_for(entry, command.args)
+    if added := arguments.provider_options(entry, command.provider_options):
+        if is_wire(entry):
+            options["provider_options"] = added
+        else:
+            style["verbs"][verb] = arguments.with_defaults(entry, args, added)
     op: Literal["generate", "resume", "cancelJob"]
     op = "generate" if handle is None else "resume" if command.cancel is None else "cancelJob"
-    return Order(command, op, verb, name, style, args, _options(command), handle)
+    return Order(command, op, verb, name, style, args, options, handle)
 
 
 def _handle(command: CommandLine, verb: str) -> JsonObject | None:
@@ -116,8 +123,6 @@ def _options(command: CommandLine) -> Options:
     options: Options = {"allow_private_origins": list(command.private_origins)}
     if not command.no_save:
         options["output_dir"] = (command.out or Path()).absolute()
-    if command.provider_options:
-        options["provider_options"] = arguments.provider_options(command.provider_options)
     if command.variant:
         options["variant"] = command.variant
     for cap in ("max_download_bytes", "max_response_bytes", "max_input_bytes"):

@@ -22,6 +22,7 @@ from ..recovery.faults import pause_after
 from ..safety.call import Safety
 from ..safety.options import Options
 from ..wire.form import WireForm
+from ..wire.outputs import items_in
 from ..wire.selectors import Reading
 from .echo import Sanitiser, clamped
 from .plan import Plan
@@ -98,8 +99,9 @@ class ProviderSource:
     # Images
 
     def _items(self, reply: Reading) -> list[Reading]:
-        unwanted = [*self._output.skip, *self._output.draft]
-        return [item for item in reply.each(self._output.items) if not item.first_that_holds(unwanted)]
+        return [
+            item for item in items_in(self._output, reply) if not item.first_that_holds(self._output.draft)
+        ]
 
     def _payload(self, item: Reading) -> str | None:
         return next((found for found in item.all(self._output.base64) if isinstance(found, str)), None)

@@ -8,18 +8,16 @@ from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError
 
 from ..core.errors import MediaError
-from ..core.http import is_http_url
 from ..core.style import Api
 from ..core.values import JsonObject
 from ..recovery.handles import origin_text
-from ..safety.credentials import Auth
+from ..safety.credentials import BASE_URL, Auth, is_base_url
 from ..style import read_style, style_faults
 from ..wire.entry import WireEntry
 from ..wire.selectors import Selector, read_selector
 from .arguments import ArgumentError
 
-_USER_INFO = re.compile(r"(?<=://)[^/?#]*@")
-_BASE_URL = re.compile(r"(?:(?![?#])[!-~])+")
+_VISIBLE_ASCII = re.compile("[!-~]+")
 
 
 @dataclass(frozen=True)
@@ -56,9 +54,9 @@ class Provider:
         """With the base URL that the host has for this tool."""
         url = self._configured_url(env) or api.base_url
         if not _is_base_url(url):
-            problem = f"{self.data.get('baseUrlEnv', 'baseUrl')} is not a base URL"
+            problem = f"{self.data.get('baseUrlEnv', 'baseUrl')} is not {BASE_URL}"
             raise MediaError("invalid_style", f"{problem}. Give one like http://localhost:8080")
-        return replace(api, base_url=_USER_INFO.sub("", url, count=1))
+        return replace(api, base_url=url)
 
     def readiness(self, env: Mapping[str, str]) -> JsonObject:
         """What `doctor` may say: whether there is a key, and never the key or a URL's password."""
@@ -67,7 +65,7 @@ class Provider:
             found["key"] = "missing" if self.auth.lacks_key(env) else "not needed"
         if "baseUrlEnv" in self.data:
             url = self._configured_url(env)
-            found["url"] = (_USER_INFO.sub("***@", url) if _is_base_url(url) else "invalid") if url else None
+            found["url"] = (url if _is_base_url(url) else "invalid") if url else None
         return found
 
     def _configured_url(self, env: Mapping[str, str]) -> str:
@@ -122,4 +120,4 @@ def host_of(url: str) -> str:
 
 def _is_base_url(url: str) -> bool:
     # An @ in the path is what a password with a slash looks like, and it would be shown.
-    return bool(_BASE_URL.fullmatch(url)) and is_http_url(url) and "@" not in _USER_INFO.sub("", url, count=1)
+    return bool(_VISIBLE_ASCII.fullmatch(url)) and is_base_url(url) and "@" not in url

@@ -13,7 +13,7 @@ from .steps import Step, read_step
 
 @dataclass(frozen=True)
 class Parameter:
-    required: bool
+    required: bool | None  # None leaves it to the verb
     host_only: bool
     default: Any
     map: JsonObject | None
@@ -43,6 +43,7 @@ class Output:
     link: Step | None
     skip: tuple[Condition, ...]
     draft: tuple[Condition, ...]
+    flags: str | None
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class WireEntry:
     is_async: bool
     timing: Timing
     params: Mapping[str, Parameter]
+    option_values: Mapping[str, list[Any]]
     upload: tuple[Step, ...]
     start: Step
     variants: tuple[Variant, ...]
@@ -93,6 +95,7 @@ def read_wire_entry(verb: str, entry: JsonObject) -> WireEntry:
         is_async=entry["mode"] == "async",
         timing=read_timing(poll),
         params={name: _read_parameter(rules) for name, rules in sorted(entry["params"].items())},
+        option_values=entry.get("optionValues", {}),
         upload=tuple(read_step(step, "POST") for step in entry.get("upload", ())),
         start=read_step(entry["start"], "POST"),
         variants=tuple(map(_read_variant, entry.get("variants", ()))),
@@ -112,7 +115,7 @@ def read_wire_entry(verb: str, entry: JsonObject) -> WireEntry:
 
 def _read_parameter(rules: JsonObject) -> Parameter:
     return Parameter(
-        required=rules.get("required", False),
+        required=rules.get("required"),
         host_only=rules.get("hostOnly", False),
         default=rules.get("default"),
         map=rules.get("map"),
@@ -140,4 +143,5 @@ def _read_output(output: JsonObject) -> Output:
         link=read_step(output["link"], "GET") if "link" in output else None,
         skip=read_conditions(output.get("skip")),
         draft=read_conditions(output.get("draft")),
+        flags=output.get("flagsPath"),
     )

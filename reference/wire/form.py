@@ -44,7 +44,8 @@ class WireForm:
 
     def prepare(self, args: JsonObject, options: Options) -> Start:
         entry = self._entry
-        check_arguments(entry.verb, with_files_as_strings(entry, args), entry.accepted)
+        may_be_required = [name for name, rules in entry.params.items() if rules.required is not False]
+        check_arguments(entry.verb, with_files_as_strings(entry, args), may_be_required)
         plan = plan_start(entry, args, options.get("variant"), options.get("provider_options", {}))
         parameters = [FileParameter(entry, name, options) for name in args if entry.params[name].file]
         inputs = {parameter: parameter.take(args[parameter.name]) for parameter in parameters}

@@ -6,12 +6,13 @@ Invariant: media bytes go into a result's `files` or onto the disk, and nowhere 
 import base64
 from collections.abc import Callable
 
+from ..core import paths
 from ..core.errors import MediaError
 from ..core.results import KINDS, MediaFile, mime_type_of
 from ..core.style import Api
 from ..core.values import JsonObject, as_text
 from ..download import labels
-from .entry import WireEntry
+from .entry import Output, WireEntry
 from .selectors import Reading, Selector
 from .steps import url_of
 from .templates import Scope
@@ -24,11 +25,21 @@ def text_in(entry: WireEntry, reply: Reading) -> str | None:
     return next((text for text in texts if text is not None), None)
 
 
+def items_in(output: Output, reply: Reading) -> list[Reading]:
+    """Those that are neither skipped nor flagged."""
+    flags = paths.read(reply.value, output.flags) if output.flags else []
+    return [
+        item
+        for index, item in enumerate(reply.each(output.items))
+        if not item.first_that_holds(output.skip) and paths.child(flags, str(index)) is not True
+    ]
+
+
 def files_in(entry: WireEntry, reply: Reading, api: Api, named: JsonObject) -> list[MediaFile]:
     """Inline media is still the reply's own text. `named` is for the slots of `link`."""
     finals, drafts = list[MediaFile](), list[MediaFile]()
-    for item in reply.each(entry.output.items):
-        if not item.first_that_holds(entry.output.skip) and (file := _file(entry, item, api, named)):
+    for item in items_in(entry.output, reply):
+        if file := _file(entry, item, api, named):
             (drafts if item.first_that_holds(entry.output.draft) else finals).append(file)
     return finals or drafts[-1:]
 

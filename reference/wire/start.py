@@ -1,6 +1,6 @@
 """From a call's arguments to its start request: the variant, and the value of each slot. Nothing here does I/O."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +9,10 @@ from ..core.errors import MediaError
 from ..core.http import Request
 from ..core.style import Api
 from ..core.values import JsonObject
+from ..safety.options import check_option_values
 from .entry import WireEntry
 from .steps import Step, request_of
-from .templates import Files, Scope
+from .templates import Files, Scope, slots
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,24 +22,29 @@ class StartPlan:
     verb: str
     step: Step
     named: Mapping[str, Any]
+    given: Collection[str]
     provider_options: JsonObject
 
     def request(self, api: Api, files: Mapping[str, Files]) -> Request:
-        return request_of(self.step, Scope(self.verb, {**self.named, **files}), api, self.provider_options)
+        scope = Scope(self.verb, {**self.named, **files}, given=self.given)
+        request = request_of(self.step, scope, api, self.provider_options)
+        scope.filled.update(slot["name"] for slot in slots(list(self.step.set)))
+        for name in self.given:
+            if name not in scope.filled and self.named.get(name, "") is not None:  # a map may give null
+                raise scope.fault(name, "cannot be used with the others that were given")
+        return request
 
 
 def plan_start(
     entry: WireEntry, args: JsonObject, variant: str | None, provider_options: JsonObject
 ) -> StartPlan:
     step = _chosen_step(entry, args, variant)
-    for name in args:
-        if name not in step.slot_names:
-            raise _mistake(entry, name, "cannot be used with the others that were given")
+    check_option_values(entry.verb, provider_options, entry.option_values)
     for name, parameter in entry.params.items():
         if parameter.required and args.get(name, parameter.default) is None:
             raise _mistake(entry, name, "is required")
     named = {name: _value_of(entry, name, args) for name in sorted(step.slot_names)}
-    return StartPlan(entry.verb, step, named, provider_options)
+    return StartPlan(entry.verb, step, named, list(args), provider_options)
 
 
 def no_such_variant(verb: str, variant: str) -> MediaError:

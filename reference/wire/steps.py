@@ -3,14 +3,15 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import httpx
 
-from ..core import values
+from ..core import paths, values
 from ..core.errors import MediaError
 from ..core.http import Request, percent_encoded
+from ..core.paths import ABSENT
 from ..core.style import Api
 from ..core.values import JsonObject
 from ..download.guard import HTTP
@@ -111,14 +112,39 @@ def body_of(step: Step, scope: Scope, provider_options: JsonObject) -> tuple[byt
             fields += [
                 (step.names_if_one.get(name, name) if len(found) == 1 else name, each) for each in found
             ]
+            for option in provider_options.keys() & {name, step.names_if_one.get(name, name)}:
+                scope.refuse_replacing(template, option)
         kept = [(name, value) for name, value in fields if name not in provider_options]
         return _multipart(scope.verb, [*kept, *sorted(provider_options.items())])
     if step.json is None:
         return None, None
-    body = scope.members(step.json)
+    body, fields_made = scope.members(step.json), [*_leaves(step.json, [])]
     for path, template in sorted(step.set.items()):
-        body = scope.write(body, path, template)
-    return json.dumps({**body, **provider_options}).encode(), None
+        if (value := scope.json(template)) is not ABSENT:
+            place = scope.place(body, path)
+            body = paths.write(body, ".".join(place), value)
+            fields_made += _leaves(template, place)
+    whole = merged(body, dict(provider_options))
+    for place, template in fields_made:
+        before, after = reduce(paths.child, place, body), reduce(paths.child, place, whole)
+        if before is not ABSENT and merged(after, before) != after:
+            scope.refuse_replacing(template, place[0])
+    return json.dumps(whole).encode(), None
+
+
+def merged(below: Any, above: Any) -> Any:
+    """Objects are merged at any depth. Of any other two values, the one above wins."""
+    if isinstance(below, dict) and isinstance(above, dict):
+        return below | {key: merged(below.get(key), value) for key, value in above.items()}
+    return above
+
+
+def _leaves(template: Any, place: list[str]) -> Iterator[tuple[list[str], Any]]:
+    if isinstance(template, dict):
+        for key, member in template.items():
+            yield from _leaves(member, [*place, key])
+    else:
+        yield place, template
 
 
 def _multipart(verb: str, fields: list[tuple[str, Any]]) -> tuple[bytes, str]:

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -57,12 +57,14 @@ class Scope:
     verb: str
     named: Mapping[str, Any] = field(repr=False)
     code: Code = "invalid_argument"
+    given: Collection[str] = ()  # the names whose values are the caller's own
+    filled: set[str] = field(default_factory=set)  # the names of the slots that were filled so far
 
     def json(self, template: Any) -> Any:
         """The filled template, or ABSENT if it vanishes."""
         if isinstance(template, str):
             whole = SLOT.fullmatch(template)
-            return self.value(whole) if whole else self.text(template)
+            return self._fill(whole) if whole else self.text(template)
         if isinstance(template, list):
             kept = [element for item in template for element in self.elements(item)]
             return kept if kept or not template else ABSENT
@@ -87,20 +89,18 @@ class Scope:
     def path(self, template: str) -> str:
         return SLOT.sub(self._as_segments, template)
 
-    def write(self, body: JsonObject, path: str, template: Any) -> JsonObject:
-        """`body` with the filled template at a path, whose slots choose among the keys that are there."""
-        value = self.json(template)
-        if value is ABSENT:
-            return body
+    def place(self, body: JsonObject, path: str) -> list[str]:
+        """The segments of a path in `set`, whose slots choose among the keys that are there."""
         segments, inside = list[str](), body
         for segment in segments_of(path):
             if slot := SLOT.fullmatch(segment):
                 segment = self._as_text(slot)
                 if "." in segment or not isinstance(inside, dict) or segment not in inside:
-                    raise self.fault(slot["name"], f"names no key at {'.'.join(segments) or 'the top'}")
+                    where = ".".join(segments) or "the body"
+                    raise self.fault(slot["name"], f'is "{segment}", but {where} has no such key')
             segments.append(segment)
             inside = paths.child(inside, segment)
-        return paths.write(body, ".".join(segments), value)
+        return segments
 
     def value(self, slot: re.Match[str]) -> Any:
         value = self.named.get(slot["name"], ABSENT)
@@ -117,6 +117,17 @@ class Scope:
         source = "argument" if self.code == "invalid_argument" else "the provider's"
         return MediaError(self.code, f'{self.verb}: {source} "{name}" {problem}')
 
+    def refuse_replacing(self, template: Any, option: str) -> None:
+        for slot in slots(template):
+            if slot["name"] in self.given:
+                raise self.fault(
+                    slot["name"], f'would be replaced by the provider option "{option}". Keep one'
+                )
+
+    def _fill(self, slot: re.Match[str]) -> Any:
+        self.filled.add(slot["name"])
+        return self.value(slot)
+
     def _is_set(self, slot: re.Match[str]) -> bool:
         files = self.named.get(slot["name"])
         return bool(files) if isinstance(files, Files) else self.value(slot) is not ABSENT
@@ -132,7 +143,7 @@ class Scope:
         return [self]
 
     def _as_text(self, slot: re.Match[str]) -> str:
-        value = self.value(slot)
+        value = self._fill(slot)
         if value is ABSENT:
             raise self.fault(slot["name"], "is needed, but missing")
         if not isinstance(value, str | int | float):

@@ -85,8 +85,8 @@ async def test_the_base_url_option_beats_the_variable(tmp_path):
     ("url", "shown"),
     [
         ("", "local URL unset"),
-        ("http://me:hunter2@localhost:1", "local at http://***@localhost:1 (not contacted)"),
-        ("http://me:hunter2@x@localhost:1/", "local at http://***@localhost:1/ (not contacted)"),
+        ("http://me:hunter2@localhost:1", "local URL invalid"),
+        ("http://localhost:1/", "local at http://localhost:1/ (not contacted)"),
         ("http://me:hunter2/x@localhost:1", "local URL invalid"),
         ("http://me:77/hunter2@localhost:1", "local URL invalid"),
         ("http://localhost:1?key=hunter2", "local URL invalid"),

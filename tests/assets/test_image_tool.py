@@ -60,14 +60,14 @@ async def test_the_manifest_names_the_real_host_and_fits_its_schema(studio, prov
     assert result["endpoint_host"] == manifest["endpoint_host"] == studio.requests[0].headers["Host"] == host
 
 
-async def test_a_password_in_the_base_url_goes_nowhere(studio):
+async def test_a_password_in_the_base_url_is_refused_and_not_shown(studio):
     studio.env["MEDIACONFORM_IMAGE_LOCAL_URL"] = "http://me:hunter2@127.0.0.1:1/"
 
-    result = await studio.run(provider="local", debug=True)
+    with pytest.raises(MediaError, match="no user name, password") as refused:
+        await studio.run(provider="local", debug=True)
 
-    assert result["endpoint_host"] == "127.0.0.1:1"
-    assert str(studio.requests[0].url) == "http://127.0.0.1:1/v1/images/generations"
-    assert all(b"hunter2" not in file.read_bytes() for file in studio.folder.iterdir())
+    assert "hunter2" not in str(refused.value)
+    assert studio.requests == []
 
 
 async def test_a_folder_that_becomes_a_link_during_the_request_is_not_followed(studio, tmp_path):

@@ -241,3 +241,33 @@ def test_doctor_tells_presence_and_never_a_value(user):
     assert lines["fal"].endswith("missing: set FAL_KEY")
     assert lines["comfyui"].endswith("needs no key")
     assert KEY not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("option", ['input:={"num_outputs":2}', "input.num_outputs=2"])
+def test_a_nested_option_keeps_the_prompt(user, option):
+    user.fake.load({"script": [{"status": 400}]})
+    words = ["--style", "replicate", "--base-url", user.fake.origins["server"], "--provider-option", option]
+
+    user.run("call", "image", *words, "--arg", "prompt=a fox", env={"REPLICATE_API_TOKEN": KEY})
+
+    assert json.loads(user.fake.journal[0].body) == {"input": {"prompt": "a fox", "num_outputs": 2}}
+
+
+@pytest.mark.parametrize(
+    ("options", "sent"),
+    [
+        (["input.n=2", "input.size.h=3"], [{"input": {"text": "a fox", "n": 2, "size": {"w": 1, "h": 3}}}]),
+        (["input=2"], []),
+        (["input.n=2", 'input:={"n":3}'], []),
+    ],
+)
+def test_an_option_drops_nothing_in_the_core_form_either(user, options, sent):
+    entry = {"mode": "sync", "kind": "image", "start": {"path": "/go"}, "resultPath": "url"}
+    entry |= {"args": {"prompt": "input.text"}, "defaults": {"input": {"size": {"w": 1}}}}
+    user.fake.load({"script": [{"status": 400}]})
+
+    words = [f"--provider-option={option}" for option in options]
+    done = user.draw(*words, style={"baseUrl": "{server}", "verbs": {"image": entry}})
+
+    assert [json.loads(request.body) for request in user.fake.journal] == sent
+    assert done.returncode == (1 if sent else 2)

@@ -4,8 +4,6 @@ import { findKey, variable } from "../engine/credentials.js";
 import * as is from "../engine/rules.js";
 import { fault } from "./arguments.js";
 
-const USER_INFORMATION = /(?<=^https?:\/\/)[^/?#]*@/i;
-
 export function pickProvider(providers, { provider: name, model }) {
   if (name) return providers.find(({ assets }) => assets.provider === name);
   if (!model) throw fault("provider", "is required when there is no model");
@@ -23,8 +21,7 @@ const givenUrl = ({ assets: { baseUrlEnv } }, env) => baseUrlEnv && variable(env
 
 /** The provider's style, with this tool's own key and base URL. */
 export function styleFor(provider, env) {
-  const given = givenUrl(provider, env);
-  const baseUrl = given ? given.replace(USER_INFORMATION, "") : provider.baseUrl;
+  const baseUrl = givenUrl(provider, env) || provider.baseUrl;
   is.baseUrl(baseUrl, provider.assets.baseUrlEnv);
   return { ...provider, auth: authOf(provider), baseUrl };
 }
@@ -39,5 +36,5 @@ export function describeProvider(provider, env) {
   } catch {
     return { ...shown, url: "invalid" };
   }
-  return { ...shown, url: givenUrl(provider, env).replace(USER_INFORMATION, "***@") || null };
+  return { ...shown, url: givenUrl(provider, env) || null };
 }

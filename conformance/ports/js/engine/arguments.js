@@ -18,7 +18,7 @@ export function checkArguments(verb, mapped, args) {
     if (!(name in mapped)) throw badArgument(verb, name, "not supported by this style");
   }
   for (const name of VERBS[verb].required) {
-    if (name in mapped && !given.includes(name)) throw badArgument(verb, name, "is required");
+    if (name in mapped && mapped[name].required !== false && !given.includes(name)) throw badArgument(verb, name, "is required");
   }
   for (const [name, { type, items }] of Object.entries(VERBS[verb].args)) {
     if (!given.includes(name)) continue;

@@ -105,3 +105,11 @@ export const sortedKeys = (object) => Object.keys(object).sort(byCodePoint);
 
 /** A string as it is, a number as text, and `undefined` for anything else. */
 export const asText = (value) => (["string", "number", "bigint"].includes(typeof value) ? String(value) : undefined);
+
+/** Objects are merged at any depth. Of any other two values, the one above wins. Neither is changed. */
+export function merged(below, above) {
+  if (!isObject(below) || !isObject(above)) return above;
+  const whole = Object.assign(Object.create(null), below);
+  for (const [key, value] of Object.entries(above)) whole[key] = merged(whole[key], value);
+  return whole;
+}

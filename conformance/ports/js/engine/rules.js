@@ -3,7 +3,7 @@
 import { MediaError } from "./errors.js";
 import { isObject, isWhole } from "./json.js";
 import { isIndex } from "./paths.js";
-import { parseUrl } from "./url.js";
+import { BASE_URL, isBaseUrl, parseUrl } from "./url.js";
 
 export const HEADER_VALUE = /^[\t -~]*$/;
 
@@ -86,7 +86,7 @@ export const time = must(
   (value) => value === null || (isWhole(value) && value <= 2 ** 53),
 );
 export const httpUrl = must("an http or https URL with a host", parseUrl);
-export const baseUrl = all(like("in visible ASCII, with no query or fragment", /^[!"$->@-~]+$/), httpUrl);
+export const baseUrl = all(like("in visible ASCII", /^[!-~]+$/), must(BASE_URL, isBaseUrl));
 export const headerValue = like("one line of ASCII", HEADER_VALUE);
 export const headerName = like(
   "named by an HTTP token other than Content-Length and Transfer-Encoding",

@@ -2,10 +2,13 @@
 import { isDataUri } from "../download/data-uri.js";
 import { KINDS, linkedFile } from "../engine/files.js";
 import { asText } from "../engine/json.js";
+import { read } from "../engine/paths.js";
 import { find, firstHolding, firstString } from "./select.js";
 
-export const itemsOf = (reply, { itemsPath = "", skip }, id) =>
-  find(reply, itemsPath, id).filter((item) => !firstHolding(item, skip, id));
+export const itemsOf = (reply, { itemsPath = "", skip, flagsPath }, id) =>
+  find(reply, itemsPath, id).filter(
+    (item, index) => !firstHolding(item, skip, id) && !(flagsPath && read(reply, `${flagsPath}.${index}`) === true),
+  );
 
 /** `{files, text?}`, or `undefined` with neither. An inline file is `{type, inline: {base64, label} or {uri}}`. */
 export function readOutput({ kind, output }, reply, id, linkTo) {

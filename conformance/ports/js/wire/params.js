@@ -3,25 +3,21 @@ import { badArgument, checkArguments } from "../engine/arguments.js";
 import { MediaError } from "../engine/errors.js";
 import { asText } from "../engine/json.js";
 import { isHostFile } from "./inputs.js";
-import { slotsOfStep } from "./slots.js";
 
 export function readParams(verb, entry, args, variantName) {
   const given = checkArguments(verb, entry.params, args);
   const step = chooseStart(verb, entry, given, variantName);
-  const named = slotsOfStep(step).map((slot) => slot.name);
   const isDefaultModel = args.model == null || args.model === entry.params.model.default;
   const values = Object.create(null);
   for (const [name, { default: fallback, required, map, file, maxLength }] of Object.entries(entry.params)) {
-    const isGiven = given.includes(name);
-    const value = isGiven ? args[name] : fallback;
-    if (isGiven && !named.includes(name)) throw badArgument(verb, name, "is not supported with these other arguments");
+    const value = given.includes(name) ? args[name] : fallback;
     if (required && value == null) throw badArgument(verb, name, "is required");
     if (!file && [value].flat().some(isHostFile)) throw badArgument(verb, name, "cannot be a file");
     if (isDefaultModel && !file && typeof value === "string" && value.length > maxLength)
       throw badArgument(verb, name, `is over the provider's limit of ${maxLength} characters`);
     values[name] = map && value != null ? lookUp(verb, name, map, value) : value;
   }
-  return { step, values };
+  return { step, values, given };
 }
 
 function lookUp(verb, name, map, value) {

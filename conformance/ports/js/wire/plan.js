@@ -5,10 +5,12 @@ import { receiveBody } from "../download/inline.js";
 import { MediaError } from "../engine/errors.js";
 import { fitsHandle } from "../engine/handle.js";
 import { sortedKeys } from "../engine/json.js";
+import { checkOptionValues } from "../engine/options.js";
 import { Input } from "./inputs.js";
 import { readOutput } from "./output.js";
 import { readParams } from "./params.js";
 import { capture, firstHolding, texts } from "./select.js";
+import { slotsIn } from "./slots.js";
 import { addressOf, buildRequest } from "./step.js";
 import { captureNames } from "./style.js";
 import { Files, Scope } from "./template.js";
@@ -22,15 +24,20 @@ export class WirePlan {
   /** Checks the arguments and reads the local files. The draft then fetches and uploads. */
   async prepare(args, options) {
     const { verb, mapped } = this;
-    const { step, values } = readParams(verb, this.entry, args, options.variant);
+    const { step, values, given } = readParams(verb, this.entry, args, options.variant);
+    checkOptionValues(verb, options.providerOptions, this.entry.optionValues);
     const inputs = new Map();
     for (const name of sortedKeys(mapped).filter((each) => mapped[each].file)) {
       inputs.set(name, await Input.readAll(verb, name, mapped[name], values[name], options));
     }
     const build = (code) => {
       for (const [name, list] of inputs) values[name] = new Files(list.map((input) => input.file));
-      const settings = { baseUrl: this.style.baseUrl, providerOptions: options.providerOptions };
-      return buildRequest(step, new Scope(verb, values, code), settings);
+      const settings = { baseUrl: this.style.baseUrl, providerOptions: options.providerOptions, given };
+      const scope = new Scope(verb, values, code);
+      const request = buildRequest(step, scope, settings);
+      for (const { name } of slotsIn(Object.keys(step.set ?? {}))) scope.filled.add(name);
+      const dropped = given.find((name) => values[name] != null && !scope.filled.has(name));
+      return dropped ? scope.refuse(`argument "${dropped}" is not supported with these other arguments`) : request;
     };
     // Tried now, so that what can be refused with no request is. A fault that shows only later came from a reply.
     build("invalid_argument");

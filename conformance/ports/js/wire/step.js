@@ -1,21 +1,21 @@
 // From a step and the values of its slots to a request (STEP-1 to STEP-5).
 import { MediaError } from "../engine/errors.js";
 import { jsonBody } from "../engine/http.js";
-import { clone, isObject, sortedKeys } from "../engine/json.js";
-import { read, write } from "../engine/paths.js";
+import { clone, equal, isObject, merged, sortedKeys } from "../engine/json.js";
+import { child, read, write } from "../engine/paths.js";
 import { HEADER_VALUE } from "../engine/rules.js";
 import { encodeSegment, onBase, parseUrl } from "../engine/url.js";
 import { encodeForm } from "./multipart.js";
-import { segmentsOf, wholeSlot } from "./slots.js";
+import { segmentsOf, slotsIn, wholeSlot } from "./slots.js";
 
-export function buildRequest(step, scope, { baseUrl, method = "POST", providerOptions = {} }) {
+export function buildRequest(step, scope, { baseUrl, method = "POST", providerOptions = {}, given = [] }) {
   const url = parseUrl(addressOf(step, scope, baseUrl));
   if (!url) throw new MediaError("refused", `${scope.verb}: ${step.url} is not an http(s) URL`);
   const headers = Object.entries(scope.texts(step.headers));
   for (const [name, value] of headers) {
     if (!HEADER_VALUE.test(value)) scope.refuse(`a value puts a forbidden character in header "${name}"`);
   }
-  return { method: (step.method ?? method).toUpperCase(), url, headers, ...bodyOf(step, scope, providerOptions) };
+  return { method: (step.method ?? method).toUpperCase(), url, headers, ...bodyOf(step, scope, providerOptions, given) };
 }
 
 export function addressOf(step, scope, baseUrl) {
@@ -30,8 +30,20 @@ function fillUrl(template, scope) {
   return slot ? scope.textOf(slot).split("#")[0] : scope.path(template);
 }
 
-function bodyOf(step, scope, providerOptions) {
-  if (step.json) return { body: jsonBody(Object.assign(jsonOf(step, scope), providerOptions)) };
+function bodyOf(step, scope, providerOptions, given) {
+  const keep = (template, option) => {
+    const lost = slotsIn(template).find(({ name }) => given.includes(name));
+    if (lost) scope.refuse(`the provider option "${option}" would replace the argument "${lost.name}"`);
+  };
+  if (step.json) {
+    const { body, fields } = jsonOf(step, scope);
+    const whole = merged(body, providerOptions);
+    for (const [place, template] of fields) {
+      const [before, after] = [body, whole].map((root) => place.reduce(child, root));
+      if (before !== undefined && (after === undefined || !equal(merged(after, before), after))) keep(template, place[0]);
+    }
+    return { body: jsonBody(whole) };
+  }
   if (step.bytes) {
     const { bytes, mimeType } = scope.json(step.bytes);
     return { body: bytes, contentType: mimeType };
@@ -40,18 +52,30 @@ function bodyOf(step, scope, providerOptions) {
   const own = step.form.flatMap(({ name, nameIfOne = name, value }) =>
     scope.repeated(value).map((each, _, all) => [all.length === 1 ? nameIfOne : name, each]),
   );
+  for (const { name, nameIfOne = name, value } of step.form)
+    for (const each of [name, nameIfOne]) if (Object.hasOwn(providerOptions, each)) keep(value, each);
   const added = sortedKeys(providerOptions).map((name) => [name, providerOptions[name]]);
   return encodeForm([...own.filter(([name]) => !Object.hasOwn(providerOptions, name)), ...added]);
 }
 
+const leavesOf = (template, place) =>
+  isObject(template)
+    ? Object.entries(template).flatMap(([key, member]) => leavesOf(member, [...place, key]))
+    : [[place, template]];
+
+/** The body, and the place and the template of each of its fields. */
 function jsonOf({ json, set = {} }, scope) {
   // The copies keep `set` from writing into the caller's arguments or the style's defaults.
   const body = clone(scope.object(json));
+  const fields = leavesOf(json, []);
   for (const path of sortedKeys(set)) {
     const value = scope.json(set[path]);
-    if (value !== undefined) write(body, fillSetPath(path, body, scope), clone(value));
+    if (value === undefined) continue;
+    const place = fillSetPath(path, body, scope);
+    write(body, place, clone(value));
+    fields.push(...leavesOf(set[path], place.split(".")));
   }
-  return body;
+  return { body, fields };
 }
 
 function fillSetPath(path, body, scope) {

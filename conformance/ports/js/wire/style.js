@@ -69,6 +69,7 @@ const output = is.all(
     ),
     body: is.oneOf(true),
     link: is.record({ path, query }, ["path"]),
+    flagsPath: is.all(is.dotPath, is.nonEmpty),
     skip: conditions,
     draft: conditions,
   }),
@@ -79,6 +80,7 @@ const entryFields = {
   mode: is.mode,
   kind: is.kind,
   params: is.mapOf(name, param),
+  optionValues: is.mapOf(is.anything, is.listOf(scalar)),
   upload: is.all(
     is.someOf(uploadStep),
     is.must("at most 4 steps", (steps) => steps.length <= 4),

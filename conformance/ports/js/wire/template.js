@@ -14,8 +14,8 @@ export class Files {
 
 export class Scope {
   /** `code` says whose fault a bad value is: the caller's or the provider's. */
-  constructor(verb, values, code) {
-    Object.assign(this, { verb, code, values: Object.assign(Object.create(null), values) });
+  constructor(verb, values, code, filled = new Set()) {
+    Object.assign(this, { verb, code, filled, values: Object.assign(Object.create(null), values) });
   }
 
   refuse(why) {
@@ -23,7 +23,7 @@ export class Scope {
   }
 
   with(values) {
-    return new Scope(this.verb, { ...this.values, ...values }, this.code);
+    return new Scope(this.verb, { ...this.values, ...values }, this.code, this.filled);
   }
 
   json(template) {
@@ -31,8 +31,7 @@ export class Scope {
       const items = template.flatMap((item) => this.repeated(item));
       return items.length > 0 || template.length === 0 ? items : undefined;
     }
-    if (this.#vanishes(template)) return undefined;
-    if (isObject(template)) return this.object(template);
+    if (isObject(template)) return this.#vanishes(template) ? undefined : this.object(template);
     if (typeof template !== "string") return template;
     const slot = wholeSlot(template);
     return slot ? this.#value(slot) : this.text(template);
@@ -81,6 +80,7 @@ export class Scope {
   }
 
   #value(slot) {
+    this.filled.add(slot.name);
     const values = this.#values(slot);
     return values.length > 1 ? this.refuse(`${slot.text} takes one file, not several`) : values[0];
   }
