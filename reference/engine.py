@@ -1,7 +1,8 @@
 """The whole engine: routes each verb to a style, and offers it as a typed function and as a tool."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Awaitable, Mapping, Sequence
 from functools import partial
 from typing import Any, Unpack
 
@@ -17,6 +18,12 @@ from .safety.options import Options
 from .style import Style, StyleSource, listed, load_style, read_style
 
 __all__ = ["Engine", "Handle", "Host", "MediaError", "Options", "Result", "create_media", "load_style"]
+
+Input = str | bytes | os.PathLike[str]  # a string is a URL, a data: URI, or a path in `input_dirs`
+
+
+class VerbOptions(Options, total=False):
+    model: str | None
 
 
 def create_media(
@@ -63,6 +70,9 @@ class Engine:
         """Wait for a job that was started earlier, perhaps by another process. Nothing is paid for again."""
         return await self.generation_for(handle, options).resume(handle)
 
+    def resume_blocking(self, handle: Handle, **options: Unpack[Options]) -> Result:
+        return asyncio.run(self.resume(handle, **options))
+
     async def cancel_job(self, handle: Handle) -> JsonObject:
         """Ask the provider to stop a job, unless it has finished."""
         return await self.generation_for(handle, {}).cancel_job(handle)
@@ -101,31 +111,36 @@ class Engine:
         height: int | None = None,
         aspect_ratio: str | None = None,
         seed: int | None = None,
-        **options: Unpack[Options],
+        **more: Unpack[VerbOptions],
     ) -> Result:
         args = {"prompt": prompt, "width": width, "height": height, "aspectRatio": aspect_ratio, "seed": seed}
-        return await self.generate("image", args, **options)
+        return await self._typed("image", args, more)
 
     async def video(
         self,
         prompt: str,
         *,
-        image: str | None = None,
+        image: Input | None = None,
         seconds: int | None = None,
         aspect_ratio: str | None = None,
-        **options: Unpack[Options],
+        **more: Unpack[VerbOptions],
     ) -> Result:
         args = {"prompt": prompt, "image": image, "seconds": seconds, "aspectRatio": aspect_ratio}
-        return await self.generate("video", args, **options)
+        return await self._typed("video", args, more)
 
-    async def speech(self, text: str, *, voice: str | None = None, **options: Unpack[Options]) -> Result:
-        return await self.generate("speech", {"text": text, "voice": voice}, **options)
+    async def speech(self, text: str, *, voice: str | None = None, **more: Unpack[VerbOptions]) -> Result:
+        return await self._typed("speech", {"text": text, "voice": voice}, more)
 
-    async def transcribe(self, audio: str, **options: Unpack[Options]) -> Result:
-        return await self.generate("transcribe", {"audio": audio}, **options)
+    async def transcribe(self, audio: Input, **more: Unpack[VerbOptions]) -> Result:
+        return await self._typed("transcribe", {"audio": audio}, more)
 
-    async def clone_voice(self, name: str, samples: list[str], **options: Unpack[Options]) -> Result:
-        return await self.generate("cloneVoice", {"name": name, "samples": samples}, **options)
+    async def clone_voice(self, name: str, samples: Sequence[Input], **more: Unpack[VerbOptions]) -> Result:
+        listed_samples = list(samples) if isinstance(samples, tuple) else samples
+        return await self._typed("cloneVoice", {"name": name, "samples": listed_samples}, more)
 
-    async def talking(self, image: str, audio: str, **options: Unpack[Options]) -> Result:
-        return await self.generate("talking", {"image": image, "audio": audio}, **options)
+    async def talking(self, image: Input, audio: Input, **more: Unpack[VerbOptions]) -> Result:
+        return await self._typed("talking", {"image": image, "audio": audio}, more)
+
+    def _typed(self, verb: str, args: JsonObject, more: VerbOptions) -> Awaitable[Result]:
+        model = more.pop("model", None)
+        return self.generation(verb, more).generate({**args, "model": model})

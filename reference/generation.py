@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,8 @@ class Generation:
         self._options = options = checked_options(verb, options)
         self._entry = entry = style.entries[verb]
         max_bytes = options.get("max_response_bytes")
-        self.safety = safety = Safety(host, verb, style.api, style.auth, entry.timing, max_bytes)
+        timing = replace(entry.timing, timeout_ms=int(options.get("timeout_ms", entry.timing.timeout_ms)))
+        self.safety = safety = Safety(host, verb, style.api, style.auth, timing, max_bytes)
         self.call = call = safety.call
         call.retry = partial(pause_after, host.clock, entry.timing.interval_ms)
         call.on_start = self._announce
@@ -67,10 +69,10 @@ class Generation:
         if self._saver:
             try_folder(self._saver.folder)
         job = await run_job(self.call, self._form, start)
-        result = self._form.result_of(job)
+        result = await self.safety.digest(self._form.result_of, job)
         if self._saver:
             result["files"] = await self._saver.save_all(result["files"], partial(self._fresh_files, job))
-        return self.safety.redactor.result(result)
+        return await self.safety.digest(self.safety.redactor.result, result)
 
     def _prepare(self, args: Mapping[str, Any]) -> Start:
         verb, provider_options = self._entry.verb, self._options.get("provider_options", {})
@@ -107,8 +109,15 @@ class Generation:
             job = await self._form.poll(job)
             if job.is_running:
                 with suppress(NotJsonError):
-                    await self._form.cancel(job)
+                    await self._send_cancel(job)
         return {"cancelled": job.is_running, "status": self.safety.redactor.text(job.status)}
+
+    async def _send_cancel(self, job: Job) -> None:
+        form, client = self._form, self.call.client
+        if isinstance(form, WireForm):
+            await form.cancel(job)
+        elif form.entry.cancel:
+            await client.send(form.request(form.entry.cancel, job), client.read_json)
 
     def _announce(self, job: Job) -> None:
         if job.id:

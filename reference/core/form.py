@@ -53,7 +53,7 @@ class CoreForm:
 
     async def poll(self, job: Job) -> Job:
         entry = self.entry
-        reply = await self._call.ask(self._request(entry.poll, job), self._client.read_json)
+        reply = await self._call.ask(self.request(entry.poll, job), self._client.read_json)
         status = values.as_text(paths.read(reply, entry.status_path)) or ""
         if status in entry.done:
             return Job(job.id, status, reply, done=True)
@@ -66,11 +66,7 @@ class CoreForm:
     async def collect(self, job: Job) -> Job:
         return job
 
-    async def cancel(self, job: Job) -> None:
-        assert self.entry.cancel
-        await self._client.send(self._request(self.entry.cancel, job), self._client.read_json)
-
-    def _request(self, step: CoreStep, job: Job) -> Request:
+    def request(self, step: CoreStep, job: Job) -> Request:
         path = step.path.replace("{id}", percent_encoded(str(job.id)))
         return Request(step.method, self._client.api.url(path))
 

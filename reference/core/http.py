@@ -4,6 +4,7 @@ Invariants: a request is sent once; credentials go only to trusted origins, chec
 URL's path and query are sent as they were given.
 """
 
+import asyncio
 import functools
 import re
 import ssl
@@ -64,7 +65,7 @@ class Reader:
     """How a reply is read. `safety` passes in one with caps and redaction."""
 
     text: Read[str] = _whole_text
-    parse: Callable[[str], Any] = values.parse
+    parse: Callable[[str], Awaitable[Any]] = lambda text: asyncio.to_thread(values.parse, text)
     quote: Callable[[str], str] = shortened  # makes the provider's own words fit for an error message
 
 
@@ -110,7 +111,7 @@ class Client:
             raise await self.http_error(response)
         text = await self.reader.text(response)
         try:
-            reply = self.reader.parse(text)
+            reply = await self.reader.parse(text)
         except ValueError:
             raise NotJsonError(self.verb) from None
         if envelope := self.api.envelope:

@@ -64,7 +64,7 @@ class PendingFile:
         await self._settle()
         for name in names:
             target = self._path.with_name(name)
-            if self._take(target) or self._is_same(target):
+            if self._take(target) or await asyncio.to_thread(self._is_same, target):
                 return target
         raise MediaError("save_failed", f"every name for the file is taken in {self._path.parent}")
 

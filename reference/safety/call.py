@@ -3,8 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import httpx
 
@@ -39,13 +38,14 @@ class Safety:
         self._auth = auth
         self._max_response_bytes = max_response_bytes or caps.MAX_RESPONSE_BYTES
         self._max_quoted = max_quoted
+        self._largest_reply = 0
         self.redactor = redactor = Redactor(secrets_of(api, auth, host.env))
         redacting_host = replace(
             host,
             on_progress=lambda progress: host.on_progress(redactor.value(progress)),
             on_event=lambda event: host.on_event(redactor.value(event)),
         )
-        reader = Reader(self._read_text, partial(caps.parse, verb), self.quote)
+        reader = Reader(self._read_text, self._parse, self.quote)
         credentials = credentials_of(api, auth, host.env)
         self._client = Client(verb, api, credentials, reader, host.transport or ProxyChooser)
         self.call = Call(redacting_host, self._client, timing, paying=self._paying)
@@ -93,10 +93,20 @@ class Safety:
         return self.redactor.text(error.message)
 
     def quote(self, text: str) -> str:
-        return shortened(without_media(self.redactor.text(text)), self._max_quoted)
+        hidden = self.redactor.text(text[: 2 * caps.LARGE])[: caps.LARGE]  # the first cut may split a secret
+        return shortened(without_media(hidden), self._max_quoted)
 
     async def read_body(self, response: httpx.Response) -> bytearray:
-        return await caps.whole_body(response, self._max_response_bytes, self._verb, "maxResponseBytes")
+        body = await caps.whole_body(response, self._max_response_bytes, self._verb, "maxResponseBytes")
+        self._largest_reply = max(self._largest_reply, len(body))
+        return body
+
+    async def digest(self, work: Callable[..., T], *args: Any) -> T:
+        """Do work that grows with the size of a reply."""
+        return await caps.off_the_loop(self._largest_reply, work, *args)
+
+    async def _parse(self, text: str) -> Any:
+        return await self.digest(caps.parse, self._verb, text)
 
     async def _read_text(self, response: httpx.Response) -> str:
         return (await self.read_body(response)).decode("utf-8-sig", "replace")

@@ -1,10 +1,12 @@
 """Reads a reply within limits. httpx's own decoding has none, and accepts a gzip stream that is cut short."""
 
+import asyncio
+import re
 import ssl
 import zlib
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Callable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import httpx
 
@@ -13,7 +15,18 @@ from ..core.errors import MediaError, TransportError
 
 MAX_RESPONSE_BYTES = 64 * 2**20
 MAX_NESTING = 200
+MAX_VALUES = 1_000_000
+LARGE = 2**20  # work on more bytes than this would hold up the event loop
 _INFLATED_PIECE = 256 * 1024
+# Up to the next bracket or comma outside a string. It builds nothing, so a reply is refused before it takes memory.
+_TO_NEXT_VALUE = r'(?:[^"\[{,]++|"(?:[^"\\]++|\\.)*+")*+[\[{,]'
+_TOO_MANY_VALUES = re.compile(f"(?:{_TO_NEXT_VALUE}){{{MAX_VALUES + 1}}}+")
+
+T = TypeVar("T")
+
+
+async def off_the_loop(size: int, work: Callable[..., T], *args: Any) -> T:
+    return await asyncio.to_thread(work, *args) if size > LARGE else work(*args)
 
 
 def over_the_cap(verb: str, what: str, cap: int, option: str) -> MediaError:
@@ -58,6 +71,7 @@ async def _inflated(pieces: AsyncIterable[bytes], verb: str) -> AsyncIterator[by
                     inflater = zlib.decompressobj(wbits=31)
                 yield inflater.decompress(piece, _INFLATED_PIECE)
                 piece = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+                await asyncio.sleep(0)  # one read can inflate a thousandfold
     except zlib.error as error:
         raise TransportError(verb, f"the gzip stream is corrupt: {error}") from None
     if inflater and not inflater.eof:
@@ -65,6 +79,8 @@ async def _inflated(pieces: AsyncIterable[bytes], verb: str) -> AsyncIterator[by
 
 
 def parse(verb: str, text: str) -> Any:
+    if len(text) > MAX_VALUES and sum(map(text.count, "[{,")) > MAX_VALUES and _TOO_MANY_VALUES.match(text):
+        raise MediaError("too_large", f"{verb}: the reply has over {MAX_VALUES} values")
     with suppress(RecursionError):
         reply = values.parse(text)
         if not nests_too_deeply(reply):

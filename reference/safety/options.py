@@ -14,6 +14,7 @@ class Options(TypedDict, total=False):
     """Settings for one call. Given to the engine, they are the defaults for all its calls."""
 
     provider_options: JsonObject
+    timeout_ms: int
     max_response_bytes: int
     output_dir: str | os.PathLike[str]
     max_download_bytes: int
@@ -37,6 +38,7 @@ def _list_of(fits: _Test) -> _Test:
 _CAP = ("a whole number of 1 or more", lambda value: is_number(value) and value % 1 == 0 and value > 0)
 _RULES: dict[str, tuple[str, _Test]] = {
     "provider_options": ("an object", is_object),
+    "timeout_ms": _CAP,
     "max_response_bytes": _CAP,
     "max_download_bytes": _CAP,
     "max_input_bytes": _CAP,

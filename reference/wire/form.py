@@ -64,7 +64,8 @@ class WireForm:
         request = plan.request(self._client.api, files)
         if self._entry.start_gives_the_file:
             return Job(None, "completed", await self._call.pay(request, self._read_file), done=True)
-        return self.replies.after_start(plan.step, await self._call.pay(request, self.replies.read_json))
+        reply = await self._call.pay(request, self.replies.read_json)
+        return await self._safety.digest(self.replies.after_start, plan.step, reply)
 
     async def _upload(self, file: File | str) -> str:
         if isinstance(file, str):  # a URL that is passed on
@@ -83,15 +84,18 @@ class WireForm:
         return str(named["ref"])
 
     async def poll(self, job: Job) -> Job:
-        request = self._request(self._entry.poll, _names_of(job))
-        job = self.replies.after_poll(job, await self._call.ask(request, self.replies.read_json))
+        job = await self._polled(job)
         if not job.is_running or await self._may_be_queued(job):
             return job
         # It may have ended between the two requests.
-        job = self.replies.after_poll(job, await self._call.ask(request, self.replies.read_json))
+        job = await self._polled(job)
         if job.is_running:
             raise MediaError("job_failed", f"job {job.id} is lost: it is neither queued nor finished")
         return job
+
+    async def _polled(self, job: Job) -> Job:
+        reply = await self._call.ask(self._request(self._entry.poll, _names_of(job)), self.replies.read_json)
+        return await self._safety.digest(self.replies.after_poll, job, reply)
 
     async def _may_be_queued(self, job: Job) -> bool:
         if self._entry.queue is None:
@@ -137,7 +141,7 @@ class WireForm:
             file: MediaFile = {"type": KINDS[self._entry.kind][0], "mimeType": label}
             return await self._saver.save_body(file, response)
         content = await self._safety.read_body(response)
-        return outputs.inline_file(self._entry, content, label, self._safety.quote)
+        return await self._safety.digest(outputs.inline_file, self._entry, content, label, self._safety.quote)
 
     def _request(self, step: Step, named: JsonObject) -> Request:
         request = request_of(step, Scope(self._entry.verb, named, "provider_error"), self._client.api)

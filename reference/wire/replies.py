@@ -10,6 +10,7 @@ from ..core.call import Job
 from ..core.errors import Code, HttpStatusError, MediaError
 from ..core.form import job_id_in
 from ..core.http import Client
+from ..safety import caps
 from .entry import WireEntry
 from .selectors import Condition, Reading
 from .steps import Step
@@ -37,7 +38,7 @@ class Replies:
 
     def json_of(self, error: HttpStatusError) -> Any:
         with suppress(ValueError, MediaError):
-            return self.client.reader.parse(error.body)
+            return caps.parse(self.entry.verb, error.body[: caps.LARGE])
         return None
 
     def after_start(self, step: Step, reply: Any) -> Job:

@@ -35,11 +35,15 @@ def picture(size):
     return {"pad": {"png": [2, 2]}, "toLength": size}
 
 
-def download(folder, *replies, disk_bytes=None, **options):
+def download(folder, *replies, **how):
+    job = [{"body": body} for body in finished_job(["{server}/file"] * len(replies))]
+    return outcome_of(folder, [*job, *replies], **how)
+
+
+def outcome_of(folder, script, disk_bytes=None, **options):
     """The outcome of a call in a process of its own, and the number of requests that it made."""
     with ThreadedFakeServer() as fake:
-        job = [{"body": body} for body in finished_job(["{server}/file"] * len(replies))]
-        fake.load({"script": [*job, *replies]})
+        fake.load({"script": script})
         task = [job_style(fake.origins["server"]), {"output_dir": str(folder), **options}, disk_bytes]
         command = [sys.executable, "-B", "-c", ENGINE, json.dumps(task)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=600)
@@ -77,6 +81,14 @@ def test_a_file_past_the_cap_is_refused_and_says_how_to_raise_it(reply, tmp_path
     assert outcome["peakMib"] < 100
     assert requests == 3
     assert list(tmp_path.iterdir()) == []
+
+
+def test_63_mib_of_empty_lists_is_refused_before_they_are_built(tmp_path):
+    lists = ["[", {"repeat": "[],", "times": 21 * MIB}, "[]]"]
+    outcome, _ = outcome_of(tmp_path, [{"bytes": {"gzip": lists}, "headers": {"Content-Encoding": "gzip"}}])
+
+    assert (outcome["code"], outcome["message"]) == ("too_large", "image: the reply has over 1000000 values")
+    assert outcome["peakMib"] < 300
 
 
 def test_a_full_disk_is_found_before_the_start(tmp_path):

@@ -13,6 +13,7 @@ import { resolveUrl } from "./url.js";
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_REDIRECTS = 10;
 export const MAX_DEPTH = 200;
+const MAX_VALUES = 1_000_000;
 
 export const jsonBody = (value) => Buffer.from(stringify(value));
 const withoutBom = (text) => text.replace(/^\uFEFF/, "");
@@ -92,7 +93,7 @@ export class HttpClient {
   async json(reply) {
     const text = String(await this.bytes(reply));
     try {
-      return parse(withoutBom(text), MAX_DEPTH);
+      return parse(withoutBom(text), MAX_DEPTH, MAX_VALUES);
     } catch (error) {
       if (error instanceof RangeError) throw new MediaError("too_large", `${this.verb}: response is ${error.message}`);
       throw new NotJsonError(this.verb);
@@ -104,7 +105,7 @@ export class HttpClient {
     return new ReplyError(`HTTP ${reply.statusCode}: ${this.redactor.quote(text)}`, {
       status: reply.statusCode,
       retryAfterMs: retryAfterMs(reply.headers, this.clock.date()),
-      json: tryParse(withoutBom(text), MAX_DEPTH),
+      json: tryParse(withoutBom(text), MAX_DEPTH, MAX_VALUES),
     });
   }
 

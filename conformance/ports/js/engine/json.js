@@ -7,9 +7,10 @@ const SCALAR = /true|false|null|(-?(?:0|[1-9]\d*))(?:\.(\d+))?(?:[eE]([+-]?\d+))
 export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 export const isWhole = (value) => typeof value === "bigint" || Number.isInteger(value);
 
-/** Throws a SyntaxError for what is not JSON, and a RangeError past `maxDepth`. */
-export function parse(text, maxDepth = Infinity) {
+/** Throws a SyntaxError for what is not JSON, and a RangeError past `maxDepth` or `maxValues` (CAP-7). */
+export function parse(text, maxDepth = Infinity, maxValues = Infinity) {
   let at = 0;
+  let values = 0;
 
   function match(pattern) {
     pattern.lastIndex = at;
@@ -25,6 +26,7 @@ export function parse(text, maxDepth = Infinity) {
   function take(mark) {
     if (text[at] <= " ") match(SPACE);
     if (text[at] !== mark) return false;
+    if ("[{,".includes(mark) && ++values > maxValues) throw new RangeError(`of more than ${maxValues} values`);
     at += 1;
     return true;
   }
@@ -67,9 +69,9 @@ export function parse(text, maxDepth = Infinity) {
 }
 
 /** `undefined` for what is not JSON. */
-export function tryParse(text, maxDepth) {
+export function tryParse(text, maxDepth, maxValues) {
   try {
-    return parse(text, maxDepth);
+    return parse(text, maxDepth, maxValues);
   } catch {
     return undefined;
   }
