@@ -1,8 +1,10 @@
 """Tries mutants on cases, one at a time, with the runner and the judge of `mediaconform run`."""
 
-import zlib
+import random
+from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, count, zip_longest
 from pathlib import Path
 
 from mediaconform.conformance.casefile.case import Case
@@ -13,7 +15,6 @@ from .forking import ForkingWorker
 from .subject import Line, lines_that_show
 
 LISTEN_MS = 20  # not the case's seconds. Timers on the virtual clock still fire
-_RECENT_KILLERS = 8
 
 
 @dataclass(frozen=True)
@@ -24,53 +25,65 @@ class Outcome:
 
 
 class Bench:
-    def __init__(self, adapter: str, cases: Sequence[Case], scratch: Path) -> None:
+    """Here each face of a case is a case of its own, since one face is nearly always enough."""
+
+    def __init__(self, adapter: str, cases: Sequence[Case], scratch: Path, limit: int | None = None) -> None:
         self._worker = ForkingWorker(adapter, scratch)
-        # Mixed, so that a mutant soon meets a case of each topic.
-        self._cases = sorted(map(_listening_briefly, cases), key=lambda case: zlib.crc32(case.id.encode()))
-        self._lines: dict[str, set[Line]] = {}
-        self._run_at_import: set[Line] = set()
-        self._killers: list[Case] = []  # the latest first
+        self._limit = limit
+        self._cases = [
+            replace(_listening_briefly(case), id=f"{case.id} ({face})", faces=(face,))
+            for case in cases
+            for face in case.faces
+        ]
+        self._lines: dict[str, frozenset[Line]] = {}
+        self._run_at_import: frozenset[Line] = frozenset()
+        self._killers: list[str] = []  # the latest first
 
     async def trace(self) -> None:
         """Note the lines that each case runs in the reference, which must pass them all."""
-        await self._worker.ready()
-        self._run_at_import = self._worker.take_lines_run()
         try:
+            await self._worker.ready()
+            self._run_at_import = self._worker.take_lines_run()
             for case in self._cases:
                 if (trial := await self._try(case)).verdict != "pass":
                     raise RuntimeError(f"with no mutant, {case.id} fails: {trial.failure['problems'][0]}")
                 self._lines[case.id] = self._worker.take_lines_run()
         finally:
             await self._worker.discard()
+        # One case for each way through the code comes first, and the tool face last.
+        random.Random(0).shuffle(self._cases)
+        repeats: defaultdict[frozenset[Line], count[int]] = defaultdict(count)
+        self._cases.sort(key=lambda case: (case.faces == ("tool",), next(repeats[self._lines[case.id]])))
 
     async def judge(self, file: str, line: int, source: str, already_passed: Container[str] = ()) -> Outcome:
         """`source` is the file with a change at that line. The first kill ends it."""
         shown_by = lines_that_show(file, line, self._run_at_import)
-        cases = [
-            case
+        cases = {
+            case.id: case
             for case in self._cases
             if case.id not in already_passed and not shown_by.isdisjoint(self._lines[case.id])
-        ]
+        }
         self._worker.mutated = {file: source}
         passed: list[str] = []
         try:
-            for case in self._likeliest_first(cases):
+            for case in self._likeliest_first(cases)[: self._limit]:
                 if (verdict := await self._verdict(case)) != "pass" and await self._fails_again(case):
-                    self._killers = [case, *(each for each in self._killers if each is not case)]
+                    self.note_killer(case.id)
                     return Outcome(verdict, case.id, passed)
                 passed.append(case.id)
             return Outcome("survived", None, passed)
         finally:
             await self._worker.discard()
 
-    def _likeliest_first(self, cases: list[Case]) -> list[Case]:
+    def note_killer(self, case_id: str) -> None:
+        self._killers = list(dict.fromkeys([case_id, *self._killers]))
+
+    def _likeliest_first(self, cases: dict[str, Case]) -> list[Case]:
         """Mutants come in the order of the source, so what killed the last ones is likely to kill the next."""
-        by_id = {case.id: case for case in cases}
-        killers = [case for case in self._killers if case.id in by_id]
-        same_topic = [case for case in cases if killers and case.file == killers[0].file]
-        ordered = [*killers[:_RECENT_KILLERS], *same_topic, *killers, *cases]
-        return list({case.id: case for case in ordered}.values())
+        killers = [each for each in self._killers if each in cases]
+        same_topic = [each for each in cases if killers and cases[each].file == cases[killers[0]].file]
+        by_turns = chain.from_iterable(zip_longest(killers, same_topic, cases))
+        return [cases[each] for each in dict.fromkeys(by_turns) if each]
 
     async def _fails_again(self, case: Case) -> bool:
         """So that a busy machine kills nothing: in the same adapter, or else in a new one."""

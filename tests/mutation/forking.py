@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import compress, islice
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -62,10 +62,10 @@ class ForkingWorker(Worker):
         self._ports[:] = ports + [-1] * (len(self._ports) - len(ports))
         return await super().ready()
 
-    def take_lines_run(self) -> set[Line]:
+    def take_lines_run(self) -> frozenset[Line]:
         marks = bytes(self._marks)
         memoryview(self._marks).cast("B")[:] = bytes(len(marks))
-        return {line for line, mark in zip(LINES, marks, strict=True) if mark}
+        return frozenset(compress(LINES, marks))
 
 
 async def _fork(adapter: AdapterProcess, order: Order) -> None:

@@ -20,7 +20,7 @@ async def test_a_mutant_meets_the_cases_that_reach_it(monkeypatch):
     topics = load_cases([BUNDLED / "core/path-writing.cases.json", BUNDLED / "core/path-reading.cases.json"])
     by_name = {case.id.rpartition("/")[2]: case for case in topics}
     cases = [by_name["new_array_is_filled_with_null"], by_name["keys_and_indexes"]]
-    fills_a_gap = cases[0].id
+    function, tool = (f"{cases[0].id} ({face})" for face in ("function", "tool"))
     source = SOURCES["core/paths.py"]
     line = source[: source.index("[None]")].count("\n") + 1
 
@@ -32,6 +32,6 @@ async def test_a_mutant_meets_the_cases_that_reach_it(monkeypatch):
             for code in ("[0]", "list([None])", "[None")
         ]
 
-    assert (wrong.verdict, wrong.killer) == ("fail", fills_a_gap)
-    assert (same.verdict, same.passed) == ("survived", [fills_a_gap])
+    assert (wrong.verdict, wrong.killer) == ("fail", function)
+    assert (same.verdict, same.passed) == ("survived", [function, tool])
     assert broken.verdict == "error"
