@@ -2,6 +2,7 @@ import compileall
 import hashlib
 import json
 import random
+import shelve
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -91,7 +92,8 @@ def _cases(part: str, patterns: tuple[str, ...]) -> list[Case]:
 async def _judge_all(
     bench: Bench, mutants: dict[str, Mutant], journal: Path, *, resume: bool
 ) -> dict[str, str]:
-    await bench.trace()
+    with shelve.open(f"{journal}.lines", "c" if resume else "n") as known:
+        await bench.trace(known)
     earlier = map(json.loads, journal.read_text().splitlines() if resume else [])
     records: dict[str, Record] = {record["key"]: record for record in earlier}
     with journal.open("a", buffering=1) as out:
@@ -116,7 +118,7 @@ async def _judge_all(
 
 def _journal_of(part: str) -> Path:
     """Each version of the source has its own."""
-    sources = [SOURCES[file] for file in _files(part)]
+    sources = [SOURCES[file] for file in (_files(part) if part == "core" else SOURCES)]
     digest = hashlib.sha256("".join(sources).encode()).hexdigest()[:12]
     journal = Path(".mediaconform", "mutation", f"{part}-{digest}.jsonl")
     journal.parent.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, zip_longest
 from pathlib import Path
@@ -39,17 +39,20 @@ class Bench:
         self._run_at_import: frozenset[Line] = frozenset()
         self._killers: list[str] = []  # the latest first
 
-    async def trace(self) -> None:
-        """Note the lines that each case runs in the reference, which must pass them all."""
+    async def trace(self, known: MutableMapping[str, frozenset[Line]]) -> None:
+        """Add to `known` the lines that each new case runs in the reference, which must pass it."""
         try:
             await self._worker.ready()
             self._run_at_import = self._worker.take_lines_run()
             for case in self._cases:
+                if case.id in known:
+                    continue
                 if (trial := await self._try(case)).verdict != "pass":
                     raise RuntimeError(f"with no mutant, {case.id} fails: {trial.failure['problems'][0]}")
-                self._lines[case.id] = self._worker.take_lines_run()
+                known[case.id] = self._worker.take_lines_run()
         finally:
             await self._worker.discard()
+        self._lines = {case.id: known[case.id] for case in self._cases}
         # One case for each way through the code comes first, and the tool face last.
         random.Random(0).shuffle(self._cases)
         repeats: defaultdict[frozenset[Line], count[int]] = defaultdict(count)

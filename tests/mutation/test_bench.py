@@ -26,7 +26,7 @@ async def test_a_mutant_meets_the_cases_that_reach_it(monkeypatch):
 
     with scratch_folder() as scratch:
         bench = Bench("mediaconform.reference.adapter.core", cases, scratch)
-        await bench.trace()
+        await bench.trace({})
         wrong, same, broken = [
             await bench.judge("core/paths.py", line, source.replace("[None]", code))
             for code in ("[0]", "list([None])", "[None")
