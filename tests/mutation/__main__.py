@@ -22,7 +22,7 @@ from .forking import scratch_folder
 from .mutants import Mutant, mutants_of
 from .subject import ROOT, SOURCES, layer_of
 
-CORE_FLOOR = 0.75
+CORE_FLOOR = 0.8  # a little under the score in docs/measurements.md
 ADAPTERS = {"core": "mediaconform.reference.adapter.core", "layers": "mediaconform.reference.adapter"}
 
 Record = dict[str, Any]
