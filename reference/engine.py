@@ -13,7 +13,7 @@ from .core.tools import Tool
 from .core.values import JsonObject
 from .core.verbs import VERBS
 from .generation import Generation
-from .recovery.handles import check_handle, origin_text
+from .recovery.handles import check_handle
 from .safety.options import Options
 from .style import Style, StyleSource, listed, load_style, read_style
 
@@ -93,14 +93,16 @@ class Engine:
         return Generation(self.host, self.routes[verb], verb, self.options | options)
 
     def generation_for(self, handle: Handle, options: Options) -> Generation:
+        return Generation(self.host, self.style_for(handle), handle["verb"], self.options | options)
+
+    def style_for(self, handle: Handle) -> Style:
         """Of several styles on the handle's origin, the one that the verb is routed to started the job."""
         check_handle(handle)
         verb, origin = handle["verb"], handle["origin"]
         routed = [self.routes[verb]] if verb in self.routes else []
         for style in [*routed, *self.styles]:
-            entry = style.entries.get(verb)
-            if entry and entry.is_async and origin_text(style.api.base_url) == origin:
-                return Generation(self.host, style, verb, self.options | options)
+            if found := style.for_job(verb, handle["jobId"], origin):
+                return found
         raise MediaError("invalid_argument", f'handle: no style runs "{verb}" jobs on {origin}')
 
     async def image(

@@ -14,9 +14,11 @@ from .core.http import is_http_url
 from .core.style import Api, CoreEntry, read_api, read_core_entry
 from .core.values import JsonObject
 from .core.verbs import VERBS
+from .recovery.handles import origin_text
 from .safety.credentials import BASE_URL, Auth, is_base_url, read_auth
 from .wire.checks import check_entry
 from .wire.entry import WireEntry, is_wire, read_wire_entry
+from .wire.steps import merged
 
 StyleSource = JsonObject | str | os.PathLike[str]
 
@@ -27,6 +29,16 @@ class Style:
     auth: Auth
     entries: Mapping[str, CoreEntry | WireEntry]
     document: JsonObject  # `assets` and `governed` read their own keys from it
+    earlier: Mapping[str, "Style"]  # by verb, for the jobs that an earlier API of the provider started
+
+    def for_job(self, verb: str, job_id: str, origin: str) -> "Style | None":
+        """This style or its earlier self, if the job is theirs."""
+        if verb not in self.entries or not self.entries[verb].is_async:
+            return None
+        styles = [self]
+        if verb in self.earlier and self.document["verbs"][verb]["earlier"].get("idContains", "") in job_id:
+            styles.insert(0, self.earlier[verb])
+        return next((style for style in styles if origin_text(style.api.base_url) == origin), None)
 
 
 def load_style(source: StyleSource) -> JsonObject:
@@ -50,7 +62,15 @@ def read_style(document: JsonObject) -> Style:
         entries = {
             verb: _read_entry(verb, entry) for verb, entry in document["verbs"].items() if verb in VERBS
         }
-    return Style(api, auth, entries, document)
+    moved = [verb for verb in entries if "earlier" in document["verbs"][verb]]
+    return Style(api, auth, entries, document, {verb: _read_earlier(document, verb) for verb in moved})
+
+
+def _read_earlier(document: JsonObject, verb: str) -> Style:
+    entry = merged(document["verbs"][verb], document["verbs"][verb]["earlier"])
+    of_style = {key: entry.pop(key) for key in ("baseUrl", "auth") if key in entry}
+    entry = {key: value for key, value in entry.items() if key not in ("earlier", "idContains")}
+    return read_style(document | of_style | {"verbs": {verb: entry}})
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from mediaconform.reference.core.verbs import VERBS
 from mediaconform.reference.engine import create_media, load_style
 from mediaconform.reference.recovery.handles import origin_text
 from mediaconform.reference.safety.credentials import BASE_URL, is_base_url
+from mediaconform.reference.style import read_style
 
 from .keys import keys_of
 
@@ -44,7 +45,9 @@ def only_style_for(verb: str, env: Mapping[str, str], handle: JsonObject | None)
     """The bundled style that leaves no doubt: the one with the job's origin, or the only one with its key."""
     able = {name: style for name in bundled.names() if verb in (style := load_style(name))["verbs"]}
     if handle:
-        fitting = [name for name in able if origin_text(able[name]["baseUrl"]) == handle["origin"]]
+        fitting = [
+            name for name in able if read_style(able[name]).for_job(verb, handle["jobId"], handle["origin"])
+        ]
         problem = "the handle does not tell which style started the job"
     else:
         keys = {name: keys_of(style, env) for name, style in able.items()}
@@ -75,6 +78,13 @@ def adjusted(style: JsonObject, verb: str, base_url: str | None, timeout_seconds
         # Someone who names another server does not expect an upload to reach the real one.
         entry = entry | {key: _moved(entry[key], origin_text(base_url)) for key in STEPS if key in entry}
     return {**style, "baseUrl": base_url or style["baseUrl"], "verbs": {verb: entry}}
+
+
+def for_call(style: JsonObject, verb: str, handle: JsonObject | None) -> JsonObject:
+    """With the one API that the call will speak, so that a recording knows its key and has no other."""
+    if handle and (found := read_style(style).for_job(verb, handle["jobId"], handle["origin"])):
+        style = found.document
+    return style | {"verbs": {verb: merge_patch(style["verbs"][verb], {"earlier": None})}}
 
 
 def _moved(step: Any, origin: str) -> Any:

@@ -86,6 +86,7 @@ def order_from(command: CommandLine, env: Mapping[str, str]) -> Order:
     handle = _handle(command, verb)
     name = choosing.only_style_for(verb, env, handle) if command.style is None else command.style
     style = choosing.adjusted(choosing.checked_style(name), verb, command.base_url, command.timeout)
+    style = choosing.for_call(style, verb, handle)
     entry, options = style["verbs"][verb], _options(command)
     args = arguments.arguments_for(entry, command.args)
     if added := arguments.provider_options(entry, command.provider_options):

@@ -19,7 +19,7 @@ from .case import JsonObject
 _PLACEHOLDER = re.compile(r"\{(server|cdn|stranger)\}")
 _ORIGINS = dict.fromkeys(("server", "cdn", "stranger"), "http://127.0.0.1:1")
 _HOST = re.compile(r"\{(server|cdn|stranger)\.host\}")
-_STEP_KEYS = {"start", "poll", "cancel", "upload", "queue", "result", "link"}
+_STEP_KEYS = {"start", "poll", "cancel", "upload", "queue", "result", "link", "earlier"}
 _DATA_KEYS = {"defaults", "params", "json", "set", "query", "headers", "capture"}
 _MAX_PATH_BYTES = 800  # macOS takes 1,024, with the temporary folder
 _USE_PLACEHOLDER = "Start it with {server}, {cdn} or {stranger}"

@@ -108,11 +108,13 @@ def _as_text(value: Any) -> str:
 
 
 def _style(style: Mapping[str, Any]) -> StyleFacts:
-    trusted = [style["baseUrl"], *style.get("authOrigins", ())]
+    earlier = [entry.get("earlier", {}) for verb, entry in style["verbs"].items() if verb[0] not in "_$"]
+    trusted = [*(api.get("baseUrl", "") for api in [style, *earlier]), *style.get("authOrigins", ())]
+    keys = [name for api in [style, *earlier] for name in api.get("auth", {}).get("env", ())]
     in_headers = [name for value in style.get("headers", {}).values() for name in _VARIABLE.findall(value)]
     envelope = style.get("errorEnvelope")
     return StyleFacts(
-        variables=frozenset([*in_headers, *style.get("auth", {}).get("env", ())]),
+        variables=frozenset([*in_headers, *keys]),
         trusted_origins=frozenset(name for name in ORIGINS if any(f"{{{name}}}" in url for url in trusted)),
         ok_code=envelope and Condition((envelope["codePath"],), tuple(envelope["okValues"])),
         entries={

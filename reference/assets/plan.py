@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.values import JsonObject
+from ..wire.selectors import read_selector
 from .arguments import BLANKS, DEFAULTS, ArgumentError, as_json
 from .providers import Provider, infer
 from .sizes import sizing
@@ -81,7 +82,7 @@ def _known_options(given: JsonObject, known: JsonObject, warnings: list[str]) ->
 
 
 def _is_for(rule: JsonObject, model: str) -> bool:
-    excluded = "unlessModelStarts" in rule and model.startswith(rule["unlessModelStarts"])
+    excluded = model.startswith(read_selector(rule.get("unlessModelStarts")))
     fits = model.startswith(rule.get("modelStarts", "")) and model.endswith(rule.get("modelEnds", ""))
     return fits and not excluded
 

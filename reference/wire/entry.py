@@ -29,6 +29,7 @@ class Parameter:
 class Variant:
     name: str
     when: str | None
+    only_if: tuple[Condition, ...]
     start: Step
 
 
@@ -60,6 +61,7 @@ class WireEntry:
     id_path: str
     poll: Step
     status: Selector
+    empty_on: tuple[int, ...]
     queue: Step | None
     queued_ids: Selector
     done: tuple[Condition, ...]
@@ -102,6 +104,7 @@ def read_wire_entry(verb: str, entry: JsonObject) -> WireEntry:
         id_path=entry.get("idPath", ""),
         poll=read_step(poll, "GET"),
         status=read_selector(poll.get("statusPath")),
+        empty_on=tuple(poll.get("emptyOn", ())),
         queue=read_step(entry["queue"], "GET") if "queue" in entry else None,
         queued_ids=read_selector(entry.get("queue", {}).get("idsPath")),
         done=read_conditions(entry.get("done")),
@@ -129,7 +132,8 @@ def _read_parameter(rules: JsonObject) -> Parameter:
 
 
 def _read_variant(variant: JsonObject) -> Variant:
-    return Variant(variant["name"], variant.get("when"), read_step(variant["start"], "POST"))
+    only_if = read_conditions(variant.get("onlyIf"))
+    return Variant(variant["name"], variant.get("when"), only_if, read_step(variant["start"], "POST"))
 
 
 def _read_output(output: JsonObject) -> Output:

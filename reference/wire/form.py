@@ -94,7 +94,7 @@ class WireForm:
         return job
 
     async def _polled(self, job: Job) -> Job:
-        reply = await self._call.ask(self._request(self._entry.poll, _names_of(job)), self.replies.read_json)
+        reply = await self._call.ask(self._request(self._entry.poll, _names_of(job)), self.replies.read_poll)
         return await self._safety.digest(self.replies.after_poll, job, reply)
 
     async def _may_be_queued(self, job: Job) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 
 from ..core.call import Job
-from ..core.errors import Code, HttpStatusError, MediaError
+from ..core.errors import Code, HttpStatusError, MediaError, NotJsonError
 from ..core.form import job_id_in
 from ..core.http import Client
 from ..safety import caps
@@ -26,6 +26,14 @@ class Replies:
     async def read_json(self, response: httpx.Response) -> Any:
         await self.check_status(response)
         return await self.client.read_json(response)
+
+    async def read_poll(self, response: httpx.Response) -> Any:
+        try:
+            return await self.read_json(response)
+        except NotJsonError:
+            if response.status_code in self.entry.empty_on:
+                return None
+            raise
 
     async def check_status(self, response: httpx.Response) -> None:
         if response.is_success:

@@ -11,6 +11,7 @@ from ..core.style import Api
 from ..core.values import JsonObject
 from ..safety.options import check_option_values
 from .entry import WireEntry
+from .selectors import Reading
 from .steps import Step, request_of
 from .templates import Files, Scope, slots
 
@@ -58,11 +59,14 @@ def refuse_host_only(entry: WireEntry, args: Mapping[str, Any]) -> None:
 
 
 def _chosen_step(entry: WireEntry, args: JsonObject, wanted: str | None) -> Step:
-    if not wanted:
-        return next((variant.start for variant in entry.variants if variant.when in args), entry.start)
     for variant in entry.variants:
-        if variant.name == wanted:
+        fits = variant.when in args and (
+            not variant.only_if or Reading(args).first_that_holds(variant.only_if)
+        )
+        if variant.name == wanted or (fits and not wanted):
             return variant.start
+    if not wanted:
+        return entry.start
     raise no_such_variant(entry.verb, wanted)
 
 

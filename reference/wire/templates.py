@@ -30,10 +30,10 @@ class File:
     encoding: str | None = "part"
 
     def in_slot(self, key: str | None) -> Any:
-        if key:
+        if key and key != "data":
             return {"name": self.name, "mimeType": self.mime_type}.get(key, ABSENT)
         if self.encoding not in ("base64", "dataUri"):
-            return self
+            return ABSENT if key else self
         prefix = f"data:{self.mime_type};base64," if self.encoding == "dataUri" else ""
         return prefix + base64.b64encode(self.content).decode()
 
@@ -108,6 +108,8 @@ class Scope:
             if len(value) > 1:
                 raise self.fault(slot["name"], "takes one file")
             value = value[0] if value else ABSENT
+            if isinstance(value, str) and slot["key"] == "url":
+                return value
         if isinstance(value, File):
             return value.in_slot(slot["key"])
         value = paths.child(value, slot["key"]) if slot["key"] else value

@@ -12,6 +12,7 @@ from harness_kit import STYLE as CORE_STYLE
 from mediaconform import styles
 from mediaconform.conformance.casefile.sharing import merge_patch
 from mediaconform.fake_server.content import whole
+from mediaconform.reference import load_style
 
 FOX = whole(PICTURE["bytes"])
 INLINE = {"body": {"data": [{"b64_json": {"$base64": PICTURE["bytes"]}}]}}
@@ -271,3 +272,16 @@ def test_an_option_drops_nothing_in_the_core_form_either(user, options, sent):
 
     assert [json.loads(request.body) for request in user.fake.journal] == sent
     assert done.returncode == (1 if sent else 2)
+
+
+@pytest.mark.parametrize(("day", "word"), [("2001-01-06", "ended"), ("2999-01-06", "ends")])
+def test_doctor_tells_when_a_default_ends(user, day, word):
+    style = load_style("openai")
+    style["verbs"]["image"]["params"]["model"]["ends"] = {"gpt-image-2.6-flare": day, "other": day}
+
+    lines = user.run("doctor", *user.style(style)).stdout.splitlines()
+
+    told = f"the default model gpt-image-2.6-flare {word} on {day}. Give another model"
+    assert [line for line in lines if day in line] == [
+        f"my style.json {name}: {told}" for name in ("image", "image_generate")
+    ]

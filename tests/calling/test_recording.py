@@ -31,12 +31,14 @@ def replies(style, verb):
     inline = base64.b64encode(MEDIA.get(verb, b"")).decode()
     job = {"_id": "j1", "current_status": "completed", "image_urls": [SIGNED], "result_url": SIGNED}
     item = {"filename": "a", "subfolder": "", "type": "output", "fullpath": "/home/me/out/a"}
-    video = {"generateVideoResponse": {"generatedSamples": [{"video": {"uri": SIGNED}}]}}
+    video = {"type": "video", "uri": SIGNED}
     part = {"inlineData": {"mimeType": "image/png", "data": inline}, "thoughtSignature": SIGNATURE}
     if verb in ("transcribe", "cloneVoice"):
         return [{"text": f"hello {KEY}", "voice_id": "v1"}]
     if style == "tensorscale" or (verb == "speech" and style != "a2e"):
         return []
+    if (style, verb) == ("xai", "video"):
+        return [{"request_id": "j1"}, {"status": "done", "video": {"url": SIGNED}}]
     return {
         "a2e": [{"code": 0, "data": [job] if verb == "image" else job}, {"code": 0, "data": job}],
         "bfl": [
@@ -58,8 +60,8 @@ def replies(style, verb):
         ],
         "gemini": [{"candidates": [{"content": {"parts": [part]}}]}]
         if verb == "image"
-        else [{"name": "operations/j1"}, {"done": True, "response": video}],
-        "luma": [{"id": "j1"}, {"state": "completed", "assets": {verb: SIGNED}}],
+        else [{"id": "j1"}, {"status": "completed", "steps": [{"content": [video]}]}],
+        "luma": [{"id": "j1"}, {"state": "completed", "output": [{"url": SIGNED}]}],
         "replicate": [
             {"urls": {"get": "{server}/files/1"}},
             {"id": "j1"},
@@ -93,7 +95,7 @@ def test_every_bundled_verb_records_a_case_that_replays(user, name, verb):
     (user.folder / "in.png").write_bytes(MEDIA["image"])
     (user.folder / "in.mp3").write_bytes(MEDIA["speech"])
     args = {
-        "speech": ["text=hi"],
+        "speech": ["text=hi", *{"openai": ["model=m1"], "elevenlabs": ["voice=v1"]}.get(name, [])],
         "transcribe": [f"audio={user.folder}/in.mp3"],
         "cloneVoice": ["name=me", "samples=in.mp3", "samples=in.mp3"],
     }.get(verb, ["prompt=a fox"])
@@ -104,7 +106,7 @@ def test_every_bundled_verb_records_a_case_that_replays(user, name, verb):
             else "image=in.png"
         ]
     if name == "comfyui":
-        args += ['graph:={"6": {"inputs": {}}, "10": {"inputs": {}}}', "imageNode=10"]
+        args += ['graph:={"6": {"inputs": {"text": ""}}, "10": {"inputs": {"image": ""}}}', "imageNode=10"]
     media = {
         "bytes": {"base64": base64.b64encode(MEDIA.get(verb, b"")).decode()},
         "headers": {"Set-Cookie": SIGNATURE},

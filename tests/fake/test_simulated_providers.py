@@ -195,9 +195,12 @@ def test_serve_prints_the_variables_and_takes_faults_and_time():
     assert not Path(env["SSL_CERT_FILE"]).exists()
 
 
-@pytest.mark.parametrize("name", PROVIDERS)
-def test_call_follows_the_variables_and_saves_the_media(name, tmp_path, simulate):
-    verb = "speech" if name == "elevenlabs" else "image"
+@pytest.mark.parametrize(
+    ("name", "verb"),
+    [(name, "speech" if name == "elevenlabs" else "image") for name in PROVIDERS]
+    + [(name, "video") for name in ("gemini", "luma", "xai")],
+)
+def test_call_follows_the_variables_and_saves_the_media(name, verb, tmp_path, simulate):
     args = {"elevenlabs": ["text=hi", "voice=v1"], "comfyui": ["prompt=a", f"graph:={json.dumps(GRAPH)}"]}
     style = tmp_path / "style.json"
     quick = (

@@ -67,7 +67,7 @@ function addOptions(settings, options, given, warn) {
 }
 
 function applies({ in: values, modelStarts = "", modelEnds = "", unlessModelStarts, minCount = 1 }, value, model, n) {
-  const isSpared = unlessModelStarts && model.startsWith(unlessModelStarts);
+  const isSpared = [unlessModelStarts ?? []].flat().some((start) => model.startsWith(start));
   return (
     (values?.includes(String(value)) ?? true) &&
     model.startsWith(modelStarts) &&

@@ -34,7 +34,8 @@ const sizeRule = is.all(is.strictRecord(sizeFields, ["rule"]), (value, at) => SI
 
 const ACTION_NEEDS = { refuse: [], drop: ["warning"], warn: ["warning"], replace: ["warning", "with"] };
 const settingFields = {
-  ...each(text, "setting", "modelStarts", "modelEnds", "unlessModelStarts", "with", "reason"),
+  ...each(text, "setting", "modelStarts", "modelEnds", "with", "reason"),
+  unlessModelStarts: (value, at) => (Array.isArray(value) ? is.listOf(text) : text)(value, at),
   in: texts,
   minCount: count,
   action: is.oneOf(...Object.keys(ACTION_NEEDS)),

@@ -8,12 +8,20 @@ import { Call } from "./call.js";
 import { CorePlan } from "./core-plan.js";
 import { MediaError } from "./errors.js";
 import { makeHandle, planForHandle } from "./handle.js";
+import { merged } from "./json.js";
 import { readOptions } from "./options.js";
 import { refuse } from "./rules.js";
 import { loadStyle } from "./style.js";
 import { VERBS } from "./verbs.js";
 
-const makePlan = (verb, style) => new (style.verbs[verb].params ? WirePlan : CorePlan)(verb, style);
+function makePlan(verb, style) {
+  const { earlier, ...entry } = style.verbs[verb];
+  const plan = new (entry.params ? WirePlan : CorePlan)(verb, style);
+  if (!earlier) return plan;
+  const { idContains = "", baseUrl = style.baseUrl, auth = style.auth, ...changes } = earlier;
+  const before = loadStyle({ ...style, baseUrl, ...(auth && { auth }), verbs: { [verb]: merged(entry, changes) } });
+  return Object.assign(plan, { earlier: { idContains, plan: new WirePlan(verb, before) } });
+}
 
 export class Engine {
   /** A plan for each entry of each style. The first for a verb is the one that it is routed to. */

@@ -26,7 +26,8 @@ export function planForHandle(handle, plans) {
   const hasGoodCaptures = isObject(captures) && Object.values(captures).every(fitsHandle);
   if (!isJobId(jobId) || !hasGoodCaptures || Object.keys(unknown).length > 0) refuse("is malformed");
   const fits = (plan) => plan.verb === verb && plan.entry.mode === "async" && originOf(plan.style) === origin;
-  const plan = plans.find(fits) ?? refuse("fits no style");
+  const withEarlier = (plan) => (plan.earlier && jobId.includes(plan.earlier.idContains) ? [plan.earlier.plan, plan] : plan);
+  const plan = plans.flatMap(withEarlier).find(fits) ?? refuse("fits no style");
   for (const name of Object.keys(captures)) {
     if (!plan.captureNames.includes(name)) refuse(`has a capture "${name}" that its style lacks`);
   }

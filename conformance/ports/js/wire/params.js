@@ -3,10 +3,11 @@ import { badArgument, checkArguments } from "../engine/arguments.js";
 import { MediaError } from "../engine/errors.js";
 import { asText } from "../engine/json.js";
 import { isHostFile } from "./inputs.js";
+import { firstHolding } from "./select.js";
 
 export function readParams(verb, entry, args, variantName) {
   const given = checkArguments(verb, entry.params, args);
-  const step = chooseStart(verb, entry, given, variantName);
+  const step = chooseStart(verb, entry, args, variantName);
   const isDefaultModel = args.model == null || args.model === entry.params.model.default;
   const values = Object.create(null);
   for (const [name, { default: fallback, required, map, file, maxLength }] of Object.entries(entry.params)) {
@@ -26,8 +27,9 @@ function lookUp(verb, name, map, value) {
   return map[key];
 }
 
-function chooseStart(verb, { start, variants = [] }, given, variantName) {
-  if (variantName === undefined) return variants.find(({ when }) => given.includes(when))?.start ?? start;
+function chooseStart(verb, { start, variants = [] }, args, variantName) {
+  const fits = ({ when, onlyIf }) => when && args[when] != null && (!onlyIf || firstHolding(args, onlyIf));
+  if (variantName === undefined) return variants.find(fits)?.start ?? start;
   const variant = variants.find(({ name }) => name === variantName);
   if (!variant) throw new MediaError("invalid_argument", `${verb}: this style has no variant "${variantName}"`);
   return variant.start;

@@ -54,7 +54,12 @@ export class WirePlan {
   /** The request of the step `poll`, `queue`, `result` or `cancel`. */
   request(name, job) {
     const request = this.#build(this.entry[name], this.#scope(job), job, name === "cancel" ? "POST" : "GET");
-    return { ...request, ...this.#reading(job, name === "result") };
+    const reading = this.#reading(job, name === "result");
+    if (name === "poll" && this.entry.poll.emptyOn) {
+      const mayBeEmpty = (reply) => this.entry.poll.emptyOn.includes(reply.statusCode);
+      reading.read = (reply) => (mayBeEmpty(reply) ? job.provider.anything(reply) : job.provider.json(reply));
+    }
+    return { ...request, ...reading };
   }
 
   startState(reply, job) {

@@ -48,6 +48,7 @@ const param = is.all(
     default: is.anything,
     required: is.flag,
     hostOnly: is.flag,
+    ends: is.mapOf(is.anything, is.like("a date such as 2027-01-06", /^\d{4}-\d\d-\d\d$/)),
     map: is.all(is.anyObject, is.nonEmpty),
     file: is.oneOf("url", "dataUri", "base64", "part", "upload"),
     passUrl: is.flag,
@@ -86,9 +87,20 @@ const entryFields = {
     is.must("at most 4 steps", (steps) => steps.length <= 4),
   ),
   start,
-  variants: is.listOf(is.record({ name, when: name, start }, ["name", "start"])),
+  variants: is.listOf(
+    is.all(
+      is.record({ name, when: name, onlyIf: is.all(conditions, is.nonEmpty), start }, ["name", "start"]),
+      (value, at) => "onlyIf" in value && is.needs("when")(value, at),
+    ),
+  ),
   idPath: is.dotPath,
-  poll: is.record({ ...stepFields, statusPath: selector, intervalMs: is.time, timeoutMs: is.time }),
+  poll: is.record({
+    ...stepFields,
+    statusPath: selector,
+    emptyOn: is.listOf(is.whole(200, 299)),
+    intervalMs: is.time,
+    timeoutMs: is.time,
+  }),
   queue: step({ idsPath: selector }, ["idsPath"]),
   done: is.all(conditions, is.nonEmpty),
   failed: failures,
@@ -96,6 +108,11 @@ const entryFields = {
   result: step(),
   cancel: step(),
   output,
+  // The rest is checked when it has been merged in.
+  earlier: is.record({
+    idContains: is.text,
+    ...Object.fromEntries(["baseUrl", "auth", "poll", "done", "failed", "refused", "output"].map((key) => [key, is.anything])),
+  }),
 };
 
 export const isWireEntry = (entry) =>

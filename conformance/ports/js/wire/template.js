@@ -87,7 +87,11 @@ export class Scope {
 
   #values({ name, key }) {
     const value = this.values[name];
-    const ofFile = (file) => (key ? (["name", "mimeType"].includes(key) ? file[key] : undefined) : file.value);
+    const ofFile = (file) => {
+      if (["name", "mimeType"].includes(key)) return file[key];
+      const isText = typeof file.value === "string";
+      return !key || (isText && key === (file.bytes ? "data" : "url")) ? file.value : undefined;
+    };
     const values = value instanceof Files ? value.list.map(ofFile) : [key ? child(value, key) : value];
     return values.filter((each) => each != null);
   }
