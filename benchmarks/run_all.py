@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-ALL = ["gate", "serving", "jobs", "validator", "png_encoder", "image_tool", "commands", "audits"]
+ALL = ["gate", "released", "serving", "jobs", "validator", "png_encoder", "image_tool", "commands", "audits"]
 
 for name in sys.argv[1:] or ALL:
     print(f"\n## {name}\n", flush=True)

@@ -1,6 +1,8 @@
 """One run of the gate: every port through the chosen cases, with what is finished always at hand."""
 
 import asyncio
+import gc
+import importlib
 import sys
 import time
 from contextlib import AsyncExitStack
@@ -71,6 +73,8 @@ class Session(Judging):
                 for entrant in self._plan.entrants
             ]
             cases = self._chosen_cases()
+            importlib.import_module("mediaconform.conformance.runner.trial")  # with aiohttp, which takes long
+            gc.freeze()  # the cases live to the end, and searching them for garbage would slow every one
             for port in ports:
                 await _greet(port)
             self._assign(ports, cases)

@@ -23,7 +23,7 @@ def judge_call(case: Case, styles: list[Any], story: Story, circumstances: Circu
     problems = list(itertools.islice(_problems(case, styles, story, circumstances), MAX_PROBLEMS))
     conduct = conduct_in(story, circumstances)
     if not problems and story.call.expected.outcome == "result":
-        # The case's author knows better than our reading of an odd style whether this result is the whole of a finished job.
+        # The case's author knows better than our reading of an odd style what a finished job gives.
         conduct = replace(conduct, job_finished=True, unfinished_urls=(), paid_work=())
     return judge_harms(conduct) + problems
 

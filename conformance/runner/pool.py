@@ -24,6 +24,8 @@ HANGS_IN_A_ROW = 12
 HANGS_IN_ALL = 36
 _CONNECTING = re.compile(r"(?i)connect|refused|unreachable|fetch failed|proxy|dial tcp")
 _WAITING_SEATS = 4
+_A_LONG_WAIT_MS = 200
+_CASES_WORTH_AN_ADAPTER = 40  # to start one costs about as much as so many cases
 _GRACE_SECONDS = 2
 
 
@@ -33,7 +35,7 @@ class Port:
     def __init__(self, launch: Launch, jobs: int | None = None, *, strict: bool = False) -> None:
         self.launch = launch
         self._jobs = jobs
-        self._workers = [Worker(launch) for _ in range(min(jobs or 2, _busy_seats()))]
+        self._workers = [Worker(launch)]
         self.strict = strict
         self._begun: list[asyncio.Task[Trial]] = []
         self._hangs = self._hangs_in_a_row = 0
@@ -100,7 +102,9 @@ class Port:
         queue = deque(
             sorted(runnable, key=lambda case: (not case.listens, -longest_wait_ms(case, has_clock=has_clock)))
         )
-        seats = self._jobs or _busy_seats() + (0 if has_clock else _WAITING_SEATS)
+        waiting = sum(longest_wait_ms(case, has_clock=has_clock) >= _A_LONG_WAIT_MS for case in queue)
+        busy_seats = min(_busy_seats(), 1 + len(queue) // _CASES_WORTH_AN_ADAPTER)
+        seats = self._jobs or busy_seats + min(waiting, 0 if has_clock else _WAITING_SEATS)
         self._workers += [Worker(self.launch) for _ in range(min(seats, len(queue)) - len(self._workers))]
 
         async def finish(case: Case, trial: "Awaitable[Trial]") -> None:
