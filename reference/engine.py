@@ -15,6 +15,7 @@ from .core.verbs import VERBS
 from .generation import Generation
 from .recovery.handles import check_handle
 from .safety.options import Options
+from .safety.way_back import way_back
 from .style import Style, StyleSource, listed, load_style, read_style
 
 __all__ = ["Engine", "Handle", "Host", "MediaError", "Options", "Result", "create_media", "load_style"]
@@ -52,6 +53,8 @@ def create_media(
 
 class Engine:
     """Made by `create_media`. It keeps nothing between calls, so any number may run at once."""
+
+    way_back = staticmethod(way_back)
 
     def __init__(self, styles: Sequence[Style], routes: Mapping[str, Style], host: Host, options: Options):
         self.styles = styles

@@ -14,13 +14,14 @@ from .core.host import Host
 from .core.results import MediaFile, Result
 from .core.values import JsonObject
 from .download.guard import AddressGuard
-from .download.saver import MAX_DOWNLOAD_BYTES, Saver
+from .download.saver import MAX_DOWNLOAD_BYTES, Saver, way_back_to
 from .download.writer import try_folder
-from .recovery.faults import pause_after
+from .recovery.faults import MAX_TRIES_OF_A_FILE, pause_after
 from .recovery.handles import handle_of, job_of
 from .safety.arguments import check_arguments, check_json, is_object
 from .safety.call import Safety
 from .safety.options import Options, checked_options
+from .safety.way_back import paid_note
 from .style import Style
 from .wire.entry import WireEntry
 from .wire.form import WireForm
@@ -35,7 +36,8 @@ class Generation:
         timing = replace(entry.timing, timeout_ms=int(options.get("timeout_ms", entry.timing.timeout_ms)))
         self.safety = safety = Safety(host, verb, style.api, style.auth, timing, max_bytes)
         self.call = call = safety.call
-        call.retry = partial(pause_after, host.clock, entry.timing.interval_ms)
+        call.retry = self._pause_after
+        self._met_passing_fault = False
         call.on_start = self._announce
         guard = AddressGuard(verb, [style.api.base_url, *options.get("allow_private_origins", ())])
         self._saver = None
@@ -51,10 +53,22 @@ class Generation:
     def generate(self, args: Mapping[str, Any]) -> Awaitable[Result]:
         return self.safety.run(partial(self._produce, partial(self._prepare, args)))
 
-    def generate_for_model(self, args: Mapping[str, Any]) -> Awaitable[Result]:
+    async def generate_for_model(self, args: Mapping[str, Any]) -> Result:
         if isinstance(self._entry, WireEntry) and is_object(args):
             refuse_host_only(self._entry, args)
-        return self.generate(args)
+        try:
+            return await self.generate(args)
+        except MediaError as error:
+            if self._leaves_paid_work(error):
+                error.add_note(paid_note(error.details))
+            raise
+
+    def _leaves_paid_work(self, error: MediaError) -> bool:
+        if "unsaved" in error.details:
+            return True
+        if isinstance(self._entry, WireEntry):
+            return error.may_be_charged and error.code not in ("job_failed", "refused")
+        return self._met_passing_fault and error.code != "job_failed"  # `core` pins what else a model is told
 
     def resume(self, handle: Handle) -> Awaitable[Result]:
         job = self._take_up(handle)
@@ -71,7 +85,11 @@ class Generation:
         job = await run_job(self.call, self._form, start)
         result = await self.safety.digest(self._form.result_of, job)
         if self._saver:
+            self.call.retry = partial(pause_after, self.call, max_tries=MAX_TRIES_OF_A_FILE)
             result["files"] = await self._saver.save_all(result["files"], partial(self._fresh_files, job))
+        if isinstance(self._form, WireForm) and (failure := self._form.replies.partial_failure(job)):
+            self.safety.way_back |= way_back_to(result["files"], self.safety)
+            raise failure
         return await self.safety.digest(self.safety.redactor.result, result)
 
     def _prepare(self, args: Mapping[str, Any]) -> Start:
@@ -118,6 +136,11 @@ class Generation:
             await form.cancel(job)
         elif form.entry.cancel:
             await client.send(form.request(form.entry.cancel, job), client.read_json)
+
+    def _pause_after(self, error: MediaError, faults: int) -> float | None:
+        pause_ms = pause_after(self.call, error, faults)
+        self._met_passing_fault |= pause_ms is not None
+        return pause_ms
 
     def _announce(self, job: Job) -> None:
         if job.id:

@@ -6,6 +6,10 @@ from httpx._utils import URLPattern, get_environment_proxies  # httpx offers its
 from .core.http import tls_for
 
 
+class SettingsError(httpx.ConnectError):
+    """Trying again will not help."""
+
+
 class ProxyChooser(httpx.AsyncBaseTransport):
     """Made for one call, since a pool that many calls share slows them all."""
 
@@ -22,7 +26,7 @@ class ProxyChooser(httpx.AsyncBaseTransport):
             if (scheme, proxy) not in self._pools:
                 self._pools[scheme, proxy] = httpx.AsyncHTTPTransport(tls_for(scheme), proxy=proxy)
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
-            raise httpx.ConnectError(f"check the proxy variables and SSL_CERT_FILE: {error}") from None
+            raise SettingsError(f"check the proxy variables and SSL_CERT_FILE: {error}") from None
         if proxy:
             request.url = named_url
             request.extensions.pop("sni_hostname", None)
@@ -30,9 +34,8 @@ class ProxyChooser(httpx.AsyncBaseTransport):
             return await self._pools[scheme, proxy].handle_async_request(request)
         except (httpx.ConnectError, httpx.ProxyError) as error:  # httpx does not say to what
             route = " through the proxy" if proxy else ""
-            raise httpx.ConnectError(
-                f"cannot connect to {named_url.netloc.decode()}{route}: {error}"
-            ) from None
+            kind = SettingsError if str(error).startswith("407 ") else httpx.ConnectError
+            raise kind(f"cannot connect to {named_url.netloc.decode()}{route}: {error}") from None
 
     async def aclose(self) -> None:
         for pool in self._pools.values():

@@ -61,5 +61,6 @@ def _job_id(generation: Generation) -> str | None:
 
 
 def _failed(order: Order, error: MediaError, job_id: str | None) -> Outcome:
-    as_tool = {"isError": True, "output": error.message} if order.command.name != order.verb else {}
+    told = "\n".join([error.message, *getattr(error, "__notes__", ())])
+    as_tool = {"isError": True, "output": told} if order.command.name != order.verb else {}
     return Outcome({**as_tool, "error": error.to_json()}, error, job_id)

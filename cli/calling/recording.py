@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
@@ -137,7 +138,7 @@ def _body(data: bytes, is_success: bool, scrubber: Scrubber) -> JsonObject:
             if not is_success and not re.search("[\0-\b]", text := data.decode()):
                 return {"rawBody": scrubber.without_opaque(scrubber.text(text))[:_MAX_ERROR_TEXT]}
         try:
-            type_and_extension("", data, "")
+            type_and_extension("", BytesIO(data), "", str)
         except MediaError:
             return {"rawBody": "<html>neither JSON nor media</html>"}
     return {"bytes": scrubber.stand_ins.of(data)}

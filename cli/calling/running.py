@@ -102,6 +102,10 @@ def _conclude(outcome: Outcome, folder: Path | None = None) -> int:
     if error is None:
         return int(not printed)
     output.say(f"Error: {error.message}")
+    if "url" in error.details:
+        output.say(f"The request went to {error.details['url']}")
+    if "inline" in error.details:
+        output.say('What could not be saved is on standard output, as base64 under "inline".')
     for option, flag in _FLAGS.items():
         if option in error.message:
             output.say(f"Here, {option} is {flag}.")

@@ -17,7 +17,7 @@ from mediaconform.reference.binary import SNIFF_BYTES
 from mediaconform.reference.core.errors import MediaError
 from mediaconform.reference.core.http import is_http_url, origin_of
 from mediaconform.reference.core.values import JsonObject
-from mediaconform.reference.download import labels
+from mediaconform.reference.download import inline
 from mediaconform.reference.safety.credentials import MIN_SECRET_LENGTH, TrustedOrigins
 from mediaconform.reference.safety.redaction import Redactor, without_media
 
@@ -125,13 +125,13 @@ class Scrubber:
         return f"_{key}" if means_something else self.text(key)
 
     def _media(self, text: str) -> JsonObject | None:
-        if labels.is_data_uri(text):
+        if inline.is_data_uri(text):
             with suppress(MediaError):
-                data, label = labels.decode_data_uri("", text)
+                data, label = inline.decode_data_uri("", text)
                 return self._data_uri(f"data:{self.text(label)};base64,", data)
         elif _BASE64.fullmatch(text):
             with suppress(ValueError):
-                data = labels.decode_base64(text.encode())
+                data = inline.decode_base64(text.encode())
                 if len(text) >= _SURELY_MEDIA or type_of(data):
                     return {"$base64": self.stand_ins.of(data)}
         return None

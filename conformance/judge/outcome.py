@@ -1,7 +1,10 @@
 """Judges a call's answer: its result or error on either face, its progress and its events."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
+
+from mediaconform.specs.capabilities import with_needs
 
 from ..casefile.call import Call, Outcome
 from ..casefile.case import Face, JsonObject
@@ -11,7 +14,9 @@ from .matching import ABSENT, Problem, differences, field_differences, is_matche
 _KIND_OF_FILE_TYPE = {"file": "video"}
 
 
-def judge_answer(call: Call, styles: list[Any], face: Face, answer: Answer | None) -> Iterator[Problem]:
+def judge_answer(
+    call: Call, styles: list[Any], needs: Iterable[str], face: Face, answer: Answer | None
+) -> Iterator[Problem]:
     expected = call.expected
     if answer is None or expected.outcome == "killed":
         if answer is not None:
@@ -23,6 +28,8 @@ def judge_answer(call: Call, styles: list[Any], face: Face, answer: Answer | Non
     value = expected.value
     if face == "tool" and call.op == "generate":
         outcome, value = expected_on_tool_face(call, styles)
+        if expected.tool_result is None and {"recovery", "download"} & {*with_needs(needs)}:
+            answer = replace(answer, result=_without_paid_note(answer.result))
     if outcome == "result" and answer.error is not None:
         yield mismatch("the call", value, answer.error, "failed, but should have a result")
     elif outcome == "result":
@@ -34,6 +41,14 @@ def judge_answer(call: Call, styles: list[Any], face: Face, answer: Answer | Non
     if expected.progress is not None:
         wanted = [_progress_entry(call, entry) for entry in expected.progress]
         yield from differences(wanted, answer.progress, "progress")
+
+
+def _without_paid_note(result: Any) -> Any:
+    """Only a case that gives its `tool` result judges the note and the parts of the PAID rules."""
+    if not (isinstance(result, dict) and result.get("isError") and isinstance(result.get("output"), str)):
+        return result
+    judged = {key: value for key, value in result.items() if key != "parts"}
+    return {**judged, "output": result["output"].partition("\nThis call may have been paid for.")[0]}
 
 
 def judge_events(expected: Any, events: list[JsonObject]) -> Iterator[Problem]:

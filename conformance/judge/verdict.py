@@ -38,7 +38,7 @@ def _problems(case: Case, styles: list[Any], story: Story, circumstances: Circum
     yield from judge_invariants(story)
     yield from judge_absence(expected.nowhere, evidence)
     yield from judge_requests(expected, evidence)
-    yield from judge_answer(story.call, styles, circumstances.face, evidence.answer)
+    yield from judge_answer(story.call, styles, case.needs, circumstances.face, evidence.answer)
     yield from judge_request_count(expected, evidence)
     if expected.elapsed_ms is not None:
         yield from judge_time(expected.elapsed_ms, evidence.elapsed_ms, "elapsedMs", evidence.exact_time)

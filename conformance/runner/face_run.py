@@ -97,8 +97,8 @@ class FaceRun:
         """A wrong header must not hide a harm in a later call. After a wrong answer those would mean nothing."""
         if not played.problems:
             return True
-        story = played.story
-        wrong_answer = any(judge_answer(story.call, played.styles, self.face, story.evidence.answer))
+        call, answer = played.story.call, played.story.evidence.answer
+        wrong_answer = any(judge_answer(call, played.styles, self.case.needs, self.face, answer))
         return played.ending == "answered" and not wrong_answer
 
     async def _play_call(self, index: int, styles: list[Any], call: Call, exits: AsyncExitStack) -> Played:

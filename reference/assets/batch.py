@@ -5,11 +5,14 @@ Invariant: a reply's valid images are on disk before anything more is asked for,
 
 import asyncio
 from contextlib import suppress
+from io import BytesIO
 from typing import Any
 
-from ..binary import Bounds, validate
+from ..binary import Bounds, is_cut_short, validate
 from ..core.errors import MediaError
 from ..core.host import Host
+from ..download.inline import inline_file
+from ..download.labels import CutShortError
 from . import records
 from .folder import Folder
 from .plan import Plan
@@ -83,6 +86,9 @@ class Batch:
                 self._images.append(await self._keep(offer, self._offered - 1))
             except MediaError as error:
                 errors.append(MediaError(error.code, error.message))  # its traceback would hold the bytes
+                if error.code in ("save_failed", "path_denied"):
+                    image = inline_file("image", "image", offer.content(), "", str)
+                    errors[0].details.setdefault("inline", []).append(image)
         if errors:
             raise errors[0]
 
@@ -90,6 +96,8 @@ class Batch:
         content = offer.content()
         received_bytes = len(content)
         info = validate(content, BOUNDS)
+        if is_cut_short(BytesIO(content), info.mime_type):
+            raise CutShortError("image", info.mime_type)
         is_signed = has_content_credentials(content, info.mime_type)
         if info.mime_type == "image/png" and not is_signed:
             content = self._stamp.on(content, self._plan)

@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 import httpx
-import pybase64
 
 from ..core.call import run_job
 from ..core.errors import HttpStatusError, MediaError
@@ -17,6 +16,7 @@ from ..core.form import given_arguments
 from ..core.host import Host
 from ..core.values import JsonObject
 from ..download.guard import HTTP, AddressGuard
+from ..download.inline import decode_payload
 from ..download.saver import MAX_FILES
 from ..recovery.faults import pause_after
 from ..safety.call import Safety
@@ -44,7 +44,7 @@ class ProviderSource:
         cap = options.get("max_response_bytes")
         self._safety = safety = Safety(host, "image", api, plan.provider.auth, timing, cap, MAX_ERROR_TEXT)
         self._call = call = safety.call
-        call.retry = partial(pause_after, host.clock, timing.interval_ms)
+        call.retry = partial(pause_after, call)
         call.client.reader = replace(call.client.reader, text=self._read_text)
         self._form = WireForm(safety, entry, AddressGuard("image", [api.base_url]))
         self._start = self._form.prepare(given_arguments("image", plan.params, entry.accepted), options)
@@ -123,7 +123,7 @@ class ProviderSource:
             return error
         failure = reply.first_that_holds(self._form.replies.entry.failed)
         reasons = reply.texts(failure.path) if failure else []
-        words = self._safety.quote(": ".join([*reasons, *self._words(reply)]))
+        words = self._safety.quote(": ".join([*reasons, *self._words(reply)] or reply.reasons()))
         return MediaError("no_result", "image: the reply holds no image" + (f": {words}" if words else ""))
 
     def _words(self, reply: Reading) -> list[str]:
@@ -132,10 +132,7 @@ class ProviderSource:
     def _bytes_of(self, item: Reading) -> bytes:
         payload = self._payload(item)
         if payload is not None:
-            try:
-                return pybase64.b64decode(payload, validate=True)
-            except ValueError:
-                raise MediaError("no_result", "image: an image is not in standard, padded base64") from None
+            return decode_payload("image", payload)[0]
         if HTTP.match(url := item.text(self._output.url)):
             self.account.unsaved.append(self._safety.redactor.text(url))
             problem = "image: the provider gave only a URL, which this tool never fetches"

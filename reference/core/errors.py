@@ -43,11 +43,12 @@ class MediaError(Exception):
 
 
 class HttpStatusError(MediaError):
-    def __init__(self, status: int, headers: Mapping[str, str], body: str, quoted: str) -> None:
+    def __init__(self, status: int, headers: Mapping[str, str], body: str, quoted: str, url: str) -> None:
         super().__init__("provider_error", f"HTTP {status}: {quoted}")
         self.status = status
         self.headers = headers
         self.body = body
+        self.details["url"] = url
 
 
 class NotJsonError(MediaError):

@@ -97,6 +97,7 @@ class Client:
                 async with aclosing(await self._transport.handle_async_request(hop)) as response:
                     following = _redirected(request, response)
                     if following is None:
+                        response.extensions["url"] = request.url
                         return await read(response)
                 request = following
         except (httpx.RequestError, httpx.InvalidURL, ssl.SSLError) as error:
@@ -122,8 +123,8 @@ class Client:
         return reply
 
     async def http_error(self, response: httpx.Response) -> HttpStatusError:
-        body = await self.reader.text(response)
-        return HttpStatusError(response.status_code, response.headers, body, self.reader.quote(body))
+        body, url = await self.reader.text(response), response.extensions["url"]
+        return HttpStatusError(response.status_code, response.headers, body, self.reader.quote(body), url)
 
     def message_at(self, reply: Any, path: str) -> str:
         message = paths.read(reply, path) if path else None

@@ -29,7 +29,9 @@ class Tool:
         try:
             return self.answer(await self.generate(args, **options))
         except Exception as error:
-            return {"isError": True, "output": str(error)}
+            output = "\n".join([str(error), *getattr(error, "__notes__", ())])
+            unsaved = getattr(error, "details", {}).get("inline")
+            return {"isError": True, "output": output, **({"parts": unsaved} if unsaved else {})}
 
     def answer(self, result: Result) -> JsonObject:
         metadata = {"source": "media", "verb": self.verb, "status": result["status"]}

@@ -11,8 +11,17 @@ import httpx
 
 from ..core.errors import MediaError, TransportError
 from ..core.http import ExactURL, origin_of
+from ..core.style import Api
 
 HTTP = re.compile("https?://", re.IGNORECASE)
+
+
+def absolute(url: str, api: Api) -> str:
+    """A URL from a reply, which may lack the scheme, or the whole origin, of the base URL."""
+    base, url = httpx.URL(api.base_url), url.strip(" \t\r\n")
+    if url.startswith("//"):
+        return f"{base.scheme}:{url}"
+    return f"{base.scheme}://{base.netloc.decode()}{url}" if url.startswith("/") else url
 
 
 class AddressGuard:

@@ -1,60 +1,52 @@
-"""What a payload is: by its bytes first, and only then by its label."""
+"""What a payload is, and whether it is whole media: by its bytes first, and only then by its label."""
 
-import base64
+import codecs
 import re
-from urllib.parse import unquote_to_bytes
+from collections.abc import Callable
+from typing import BinaryIO
 
-from ..binary import EXTENSIONS, sniff
+from ..binary import EXTENSIONS, SNIFF_BYTES, is_cut_short, sniff
 from ..core.errors import MediaError
-from ..core.results import MediaFile
 
-_DATA_URI = re.compile(r"data:([^,]*?)(;base64)?,", re.IGNORECASE)
-_PAGE_OR_JSON = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*(?:<(?:!doctype html|html|head|body)|\{\s*["}]|\[\s*[{"\]])', re.IGNORECASE
-)
+Quote = Callable[[str], str]
+
+_RAW_SOUND = re.compile(r"audio/(x-)?(l8|l16|l24|pcm[au]?|raw|basic|(a|u|mu)law)")
+_NOT_MEDIA = re.compile(r"text/.*|multipart/.*|application/(.*[+-])?(json|ndjson|xml)")
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_DOCUMENT = re.compile(rb'(\xef\xbb\xbf)?\s*(<[!?a-z]|\{\s*["}]|\[\s*[{"\]]|data:|event:)', re.IGNORECASE)
+_PACKED = (b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd")  # gzip and zstd
 
 
-def type_and_extension(verb: str, head: bytes, label: str) -> tuple[str, str]:
-    if found := sniff(head):
-        return found.mime_type, EXTENSIONS[found.mime_type]
+class CutShortError(MediaError):
+    def __init__(self, verb: str, mime_type: str) -> None:
+        super().__init__("invalid_media", f"{verb}: the {mime_type} file is cut short")
+
+
+def type_and_extension(verb: str, file: BinaryIO, label: str, quote: Quote) -> tuple[str, str]:
+    """Raises `invalid_media` for all but whole media."""
+    file.seek(0)
+    head = file.read(SNIFF_BYTES)
     labelled = label.partition(";")[0].strip().lower()
+    is_raw = bool(_RAW_SOUND.fullmatch(labelled))
+    # Quiet samples start with FF, and so can spell the short signatures of JPEG, MP3 and AAC.
+    if (found := sniff(head)) and not (is_raw and head[0] == 0xFF):
+        if is_cut_short(file, found.mime_type):
+            raise CutShortError(verb, found.mime_type)
+        return found.mime_type, found.extension
     if not head:
-        raise MediaError("invalid_media", f"{verb}: the file is empty")
-    if labelled in ("text/html", "application/json") or (_PAGE_OR_JSON.match(head) and min(head[:512]) >= 9):
-        raise MediaError("invalid_media", f"{verb}: the file is a web page or JSON, not media")
-    return label if labelled else "application/octet-stream", EXTENSIONS.get(labelled, "bin")
+        problem = "is empty"
+    elif not _CONTROL.search(head, 0, 512) and (_DOCUMENT.match(head) or (_is_utf8(head) and not is_raw)):
+        # It may be the provider's reason. A part is not shown, since a secret could be split at its end.
+        shown = f": {quote(head.decode(errors='replace'))}" if len(head) < SNIFF_BYTES else ""
+        problem = f"is text, such as a web page or JSON, not media{shown}"
+    elif _NOT_MEDIA.fullmatch(labelled):
+        problem = f"is {quote(labelled)}, not media"
+    elif head.startswith(_PACKED):
+        problem = "is still compressed"
+    else:
+        return quote(label) if labelled else "application/octet-stream", EXTENSIONS.get(labelled, "bin")
+    raise MediaError("invalid_media", f"{verb}: the file {problem}")
 
 
-def is_inline(file: MediaFile) -> bool:
-    return "data" in file or is_data_uri(file["url"])
-
-
-def decode_inline(verb: str, file: MediaFile) -> tuple[bytes, str]:
-    """Its bytes and its label."""
-    if "data" not in file:
-        return decode_data_uri(verb, file["url"])
-    try:
-        return decode_base64(file["data"].encode()), file["mimeType"]
-    except ValueError:
-        raise MediaError("invalid_media", f"{verb}: a file's base64 does not decode") from None
-
-
-def is_data_uri(url: str) -> bool:
-    return url[:5].lower() == "data:"
-
-
-def decode_data_uri(verb: str, uri: str) -> tuple[bytes, str]:
-    """Its bytes and its label."""
-    try:
-        if head := _DATA_URI.match(uri):
-            data = unquote_to_bytes(uri[head.end() :])
-            return decode_base64(data) if head[2] else data, head[1]
-    except ValueError:
-        pass
-    raise MediaError("invalid_media", f"{verb}: a data: URI does not decode")
-
-
-def decode_base64(text: bytes) -> bytes:
-    """Either alphabet, with or without padding and line breaks. Raises ValueError on anything else."""
-    digits = text.translate(None, b" \t\r\n").rstrip(b"=")
-    return base64.b64decode(digits + b"=" * (-len(digits) % 4), altchars=b"-_", validate=True)
+def _is_utf8(head: bytes) -> bool:
+    return "\ufffd" not in codecs.getincrementaldecoder("utf-8")("replace").decode(head)

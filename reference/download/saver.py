@@ -1,26 +1,41 @@
 """Saves a call's files before their URLs expire."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
 import httpx
+import pybase64
 
 from ..core.errors import HttpStatusError, MediaError
 from ..core.http import Request
 from ..core.results import MediaFile
 from ..core.style import Timing
+from ..core.values import JsonObject
+from ..recovery.faults import once_it_is_there
 from ..safety.call import Safety
-from ..safety.caps import capped_body, over_the_cap
-from . import labels
-from .guard import HTTP, AddressGuard
-from .writer import PendingFile, numbered, pending_file
+from ..safety.caps import capped_body, off_the_loop, over_the_cap
+from . import inline, labels
+from .guard import HTTP, AddressGuard, absolute
+from .writer import numbered, pending_file
 
 MAX_DOWNLOAD_BYTES = 2 * 2**30
 MAX_FILES = 1_000
+MAX_HELD_BYTES = 16 * 2**20
 _EXPIRED_STATUSES = (400, 401, 403, 404, 410)
 
 Refresh = Callable[[], Awaitable[list[MediaFile]]]  # the job's files with new URLs, or none
+
+
+def way_back_to(files: list[MediaFile], safety: Safety) -> JsonObject:
+    """The fields of an error that comes after these files were made."""
+    rest, _ = inline.decoded(safety.call.verb, [file for file in files if "path" not in file], safety.quote)
+    held = [file for file in rest if "data" in file]
+    return {
+        "files": [file for file in files if "path" in file],
+        "unsaved": [file["url"] for file in rest if HTTP.match(file.get("url", ""))],
+        **({"inline": held} if held else {}),
+    }
 
 
 class Saver:
@@ -33,28 +48,37 @@ class Saver:
 
     async def save_all(self, files: list[MediaFile], refresh: Refresh) -> list[MediaFile]:
         """A file that fails does not stop the later ones."""
-        if urls := _urls_of(files):
-            self._safety.way_back["unsaved"] = urls
-        if len(files) > MAX_FILES:
-            too_many = MediaError("too_large", f"{self._call.verb}: the result has over {MAX_FILES} files")
-            raise self._partly_saved(too_many, [], files)
-        saved, unsaved, errors = [], [], []
-        for index in range(len(files)):
-            try:
-                async with self._call.deadline(max(self._call.timing.timeout_ms, Timing.timeout_ms)):
-                    saved.append(await self._save_or_refresh(files, index, refresh))
-            except MediaError as error:
-                errors.append(error)
-                unsaved.append(files[index])
-        if errors:
-            raise self._partly_saved(errors[0], saved, unsaved)
-        return saved
+        files = self._located(files)
+        saved, errors = dict[int, MediaFile](), []
+        try:
+            if len(files) > MAX_FILES:
+                raise MediaError("too_large", f"{self._call.verb}: the result has over {MAX_FILES} files")
+            for index in range(len(files)):
+                try:
+                    async with self._call.deadline(max(self._call.timing.timeout_ms, Timing.timeout_ms)):
+                        saved[index] = await self._save_or_refresh(files, index, refresh)
+                except MediaError as error:
+                    errors.append(error)
+            if errors:
+                raise errors[0]
+        except BaseException:
+            so_far = [saved.get(index, file) for index, file in enumerate(files)]
+            self._safety.way_back |= way_back_to(so_far, self._safety)
+            raise
+        return list(saved.values())
 
-    async def save_body(self, file: MediaFile, response: httpx.Response) -> MediaFile:
-        with pending_file(self.folder) as pending:
-            async for piece in capped_body(response, self._cap, self._call.verb, "maxDownloadBytes"):
-                pending.write(piece)
-            return await self._publish(file, pending, response.headers.get("Content-Type", ""))
+    async def receive(self, file: MediaFile, response: httpx.Response) -> MediaFile:
+        """For a reply that is the file. Unless it is large it is held, so that a full disk cannot lose it."""
+        held, pieces = bytearray(), self._pieces(response)
+        async for piece in pieces:
+            held += piece
+            if len(held) > MAX_HELD_BYTES:
+                return await self._write(file, file["mimeType"], held, pieces)
+        return {**file, "data": pybase64.b64encode_as_string(held)}
+
+    def _located(self, files: list[MediaFile]) -> list[MediaFile]:
+        api = self._call.client.api
+        return [{**file, "url": absolute(file["url"], api)} if "url" in file else file for file in files]
 
     async def _save_or_refresh(self, files: list[MediaFile], index: int, refresh: Refresh) -> MediaFile:
         """New URLs take the place of all the old ones in `files`."""
@@ -67,48 +91,48 @@ class Saver:
                     raise
                 fresh = [] if refreshed else await refresh()
                 if len(fresh) != len(files):
-                    message = f"{self._call.verb}: the file's URL has expired: {error}"
-                    raise MediaError("expired", message) from None
-                files[:], refreshed = fresh, True
+                    error.code = "expired"
+                    error.message = f"{self._call.verb}: the file's URL has expired: {error}"
+                    raise
+                files[:], refreshed = self._located(fresh), True
 
     async def _save(self, file: MediaFile) -> MediaFile:
         verb = self._call.verb
-        if "path" in file:  # it was the body of a reply, and `save_body` took it as it came
+        if "path" in file:  # `receive` has saved it
             return file
-        if labels.is_inline(file):
-            content, label = labels.decode_inline(verb, file)
+        if inline.is_inline(file):
+            content, label = await self._safety.digest(inline.decode_inline, verb, file)
             if len(content) > self._cap:
                 raise over_the_cap(verb, "file", self._cap, "maxDownloadBytes")
-            with pending_file(self.folder) as pending:
-                pending.write(content)
-                return await self._publish(file, pending, label)
+            return await self._write(file, label, content)
         if not HTTP.match(file["url"]):
-            raise MediaError("refused", f"{verb}: a result is neither an http(s) URL nor a data: URI")
+            problem = f"{verb}: a result is neither an http(s) URL nor a data: URI"
+            raise MediaError("refused", f"{problem}: {self._safety.quote(file['url'])}")
         request = Request("GET", file["url"], before_hop=self._guard)
-        return await self._call.ask(request, partial(self._read_download, file))
+        return await once_it_is_there(self._call, request, partial(self._read_download, file))
 
     async def _read_download(self, file: MediaFile, response: httpx.Response) -> MediaFile:
         if response.status_code != 200:
             raise await self._call.client.http_error(response)
-        return await self.save_body(file, response)
+        return await self._write(file, response.headers.get("Content-Type", ""), b"", self._pieces(response))
 
-    async def _publish(self, file: MediaFile, pending: PendingFile, label: str) -> MediaFile:
-        mime_type, extension = labels.type_and_extension(self._call.verb, pending.head, label)
-        path = await pending.publish(numbered(f"{self._call.verb}-{pending.sha256[:16]}", extension))
-        saved: MediaFile = {"type": file["type"], "mimeType": self._safety.redactor.text(mime_type)}
+    def _pieces(self, response: httpx.Response) -> AsyncIterator[bytes]:
+        return capped_body(response, self._cap, self._call.verb, "maxDownloadBytes")
+
+    async def _write(
+        self, file: MediaFile, label: str, first: bytes | bytearray, rest: AsyncIterator[bytes] | None = None
+    ) -> MediaFile:
+        verb = self._call.verb
+        with pending_file(self.folder) as pending:
+            pending.write(first)
+            if rest:
+                async for piece in rest:
+                    pending.write(piece)
+            identify = partial(labels.type_and_extension, verb, pending.file, label, self._safety.quote)
+            mime_type, extension = await off_the_loop(pending.size, identify)
+            path = await pending.publish(numbered(f"{verb}-{pending.sha256[:16]}", extension))
+        saved: MediaFile = {"type": file["type"], "mimeType": mime_type}
         if HTTP.match(file.get("url", "")):
             saved["url"] = file["url"]
         saved.update({"path": str(path), "sizeBytes": pending.size, "sha256": pending.sha256})
         return saved
-
-    def _partly_saved(
-        self, error: MediaError, saved: list[MediaFile], unsaved: list[MediaFile]
-    ) -> MediaError:
-        kept = f" (saved: {', '.join(file['path'] for file in saved)})" if saved else ""
-        failure = MediaError(error.code, self._safety.safe_message(error) + kept)
-        failure.details = {"files": saved, "unsaved": _urls_of(unsaved)}
-        return failure
-
-
-def _urls_of(files: list[MediaFile]) -> list[str]:
-    return [file["url"] for file in files if HTTP.match(file.get("url", ""))]

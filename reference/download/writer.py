@@ -21,7 +21,7 @@ def pending_file(folder: Path) -> Iterator["PendingFile"]:
     path = folder / f".{secrets.token_hex(8)}.part"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
+        with path.open("x+b") as file:
             yield PendingFile(path, file)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
@@ -44,7 +44,7 @@ def numbered(stem: str, extension: str) -> Iterator[str]:
 class PendingFile:
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self._path = path
-        self._file = file
+        self.file = file
         self._digest = hashlib.sha256()
         self.size = 0
         self.head = b""  # enough to tell its type
@@ -53,8 +53,8 @@ class PendingFile:
     def sha256(self) -> str:
         return self._digest.hexdigest()
 
-    def write(self, piece: bytes) -> None:
-        self._file.write(piece)
+    def write(self, piece: bytes | bytearray) -> None:
+        self.file.write(piece)
         self._digest.update(piece)
         self.head += piece[: SNIFF_BYTES - len(self.head)]
         self.size += len(piece)
@@ -74,9 +74,9 @@ class PendingFile:
         self._path.replace(self._path.with_name(name))
 
     async def _settle(self) -> None:
-        self._file.flush()
+        self.file.flush()
         # Without this, a power cut could leave a name without its bytes.
-        await asyncio.to_thread(os.fsync, self._file.fileno())
+        await asyncio.to_thread(os.fsync, self.file.fileno())
 
     def _take(self, target: Path) -> bool:
         try:

@@ -6,7 +6,7 @@ from functools import partial
 
 import httpx
 
-from ..binary import file_type_box_size, sniff
+from ..binary import file_type_box_size, is_cut_short, sniff
 from ..core.call import Call
 from ..core.errors import MediaError, TransportError
 from ..core.host import Host
@@ -16,7 +16,7 @@ from ..core.values import JsonObject
 from ..download.writer import PendingFile
 from ..proxies import ProxyChooser
 from ..safety.call import Safety
-from ..safety.caps import capped_body
+from ..safety.caps import capped_body, off_the_loop
 from ..wire.start import plan_start
 from .outcomes import Failure
 from .references import Reference
@@ -85,6 +85,8 @@ async def _read_media(tool: GovernedTool, pending: PendingFile, response: httpx.
         if unchecked and pending.size >= _SIGNATURE_BYTES and not _has_signature(tool, pending.head):
             raise Failure("tool.media.invalid")
     if pending.size < _SIGNATURE_BYTES or declared not in (None, pending.size):
+        raise Failure("tool.media.invalid")
+    if await off_the_loop(pending.size, is_cut_short, pending.file, tool.media_type):
         raise Failure("tool.media.invalid")
 
 

@@ -2,24 +2,53 @@
 
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from math import inf
+from typing import TypeVar
 
+from ..core.call import Call
 from ..core.errors import HttpStatusError, MediaError, NotJsonError, TransportError
-from ..core.host import Clock
+from ..core.http import Read, Request
+from ..download.labels import CutShortError
+from ..safety.causes import is_lasting
 
-MAX_IN_A_ROW = 5
+MIN_TRIES = 5
+MAX_TRIES_OF_A_FILE = 10
+MAX_PAUSE_MS = 15_000
+MAX_OUTAGE_MS = 90_000
+_PAUSES_FOR_SOMETHING_NEW_MS = (500, 1000, 2000)
+
+T = TypeVar("T")
 
 
-def pause_after(clock: Clock, interval_ms: int, error: MediaError, faults_in_a_row: int) -> float | None:
-    """A call's `retry`."""
-    if faults_in_a_row >= MAX_IN_A_ROW or not is_passing(error):
+def pause_after(call: Call, error: MediaError, faults: int, max_tries: float = inf) -> float | None:
+    """A call's `retry`. `faults` counts those in a row."""
+    interval_ms = call.timing.interval_ms
+    *earlier, pause_ms = (max(interval_ms, min(interval_ms << step, MAX_PAUSE_MS)) for step in range(faults))
+    if (
+        not is_passing(error)
+        or faults >= max_tries
+        or (faults >= MIN_TRIES and sum(earlier) >= MAX_OUTAGE_MS)
+    ):
         return None
-    return max(interval_ms, retry_after_ms(error, clock.unix_time()))
+    return max(pause_ms, retry_after_ms(error, call.host.clock.unix_time()))
+
+
+async def once_it_is_there(call: Call, request: Request, read: Read[T]) -> T:
+    """A provider can name a job or a file a moment before all its servers have it."""
+    for pause_ms in _PAUSES_FOR_SOMETHING_NEW_MS:
+        try:
+            return await call.ask(request, read)
+        except (HttpStatusError, CutShortError) as error:
+            if isinstance(error, HttpStatusError) and error.status != 404:
+                raise
+        await call.wait(pause_ms)
+    return await call.ask(request, read)
 
 
 def is_passing(error: MediaError) -> bool:
     if isinstance(error, HttpStatusError):
         return error.status in (408, 429) or error.status >= 500
-    return isinstance(error, TransportError | NotJsonError)
+    return isinstance(error, TransportError | NotJsonError) and not is_lasting(error)
 
 
 def retry_after_ms(error: MediaError, unix_time: float) -> float:
@@ -29,8 +58,8 @@ def retry_after_ms(error: MediaError, unix_time: float) -> float:
     if wanted.isascii() and wanted.isdigit():
         return float(wanted) * 1000
     # From the provider's own Date, since its clock and ours may differ.
-    until = _unix_time(wanted)
-    return round((until - (_unix_time(error.headers.get("Date", "")) or unix_time)) * 1000) if until else 0
+    until, now = _unix_time(wanted), _unix_time(error.headers.get("Date", "")) or unix_time
+    return round((until - now) * 1000) if until else 0
 
 
 def _unix_time(http_date: str) -> float | None:

@@ -1,8 +1,11 @@
 """Stands between a call and its caller: caps each reply, knows what may be charged, and lets no secret out."""
 
+import inspect
+import re
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx
@@ -15,10 +18,14 @@ from ..core.style import Api, Timing
 from ..core.values import JsonObject
 from ..proxies import ProxyChooser
 from . import caps
+from .causes import is_lasting
 from .credentials import Auth, check_credentials, credentials_of, secrets_of
 from .redaction import Redactor, without_media
+from .way_back import mark_as_paid
 
 T = TypeVar("T")
+_MAY_BE_SECRET = re.compile(r"(?<=://)[^/?#]*@|[?#].*", re.DOTALL)  # of a URL: its user, and a signature
+_NOT_AWAITED = "on_progress and on_event are not awaited. Give a plain function, which may start a task"
 
 
 class Safety:
@@ -39,11 +46,14 @@ class Safety:
         self._max_response_bytes = max_response_bytes or caps.MAX_RESPONSE_BYTES
         self._max_quoted = max_quoted
         self._largest_reply = 0
-        self.redactor = redactor = Redactor(secrets_of(api, auth, host.env))
+        self._callback_error: Exception | None = None
+        if any(map(inspect.iscoroutinefunction, [host.on_progress, host.on_event])):
+            raise MediaError("invalid_argument", f"{verb}: {_NOT_AWAITED}")
+        self.redactor = Redactor(secrets_of(api, auth, host.env))
         redacting_host = replace(
             host,
-            on_progress=lambda progress: host.on_progress(redactor.value(progress)),
-            on_event=lambda event: host.on_event(redactor.value(event)),
+            on_progress=partial(self._tell, host.on_progress),
+            on_event=partial(self._tell, host.on_event),
         )
         reader = Reader(self._read_text, self._parse, self.quote)
         credentials = credentials_of(api, auth, host.env)
@@ -61,9 +71,23 @@ class Safety:
             with self.redactor.in_logs():
                 async with self._client:
                     return await work()
-        except MediaError as error:
-            outgoing = self.outgoing(error)
-        raise outgoing  # outside the handler, so that it is chained to nothing that holds a secret
+        except BaseException as error:
+            ending = self._callback_error or error  # the deadline takes any TimeoutError for its own
+        if isinstance(ending, MediaError):
+            ending = self.outgoing(ending)
+        elif self.may_be_charged:
+            mark_as_paid(ending, self._details({}))
+        raise ending  # outside the handler, so that it is chained to nothing that holds a secret
+
+    def _tell(self, callback: Callable[[Any], object], news: object) -> None:
+        try:
+            returned = callback(self.redactor.value(news))
+        except Exception as error:
+            self._callback_error = error
+            raise
+        if inspect.iscoroutine(returned):
+            returned.close()
+            raise MediaError("invalid_argument", f"{self._verb}: {_NOT_AWAITED}")
 
     @contextmanager
     def _paying(self) -> Iterator[None]:
@@ -80,17 +104,23 @@ class Safety:
 
     def outgoing(self, error: MediaError) -> MediaError:
         """The error as the caller gets it."""
-        outgoing = MediaError(error.code, self.safe_message(error))
-        outgoing.details = self.redactor.value(self.way_back | error.details)
+        # The HTTP library quotes what it could not parse, even a file.
+        hide = self.quote if isinstance(error, TransportError) else self.redactor.text
+        paths = ", ".join(file["path"] for file in self.way_back.get("files", ()))
+        outgoing = MediaError(error.code, hide(error.message) + (f" (saved: {paths})" if paths else ""))
+        outgoing.details = self._details(error.details)
+        if "url" in outgoing.details:
+            outgoing.details["url"] = _MAY_BE_SECRET.sub("", outgoing.details["url"])
         outgoing.may_be_charged = self.may_be_charged
         throttled = isinstance(error, HttpStatusError) and error.status == 429
-        outgoing.transient = not self.may_be_charged and (throttled or isinstance(error, TransportError))
+        may_pass = (throttled or isinstance(error, TransportError)) and not is_lasting(error)
+        outgoing.transient = may_pass and not self.may_be_charged
         return outgoing
 
-    def safe_message(self, error: MediaError) -> str:
-        if isinstance(error, TransportError):  # the HTTP library quotes what it could not parse, even a file
-            return self.quote(error.message)
-        return self.redactor.text(error.message)
+    def _details(self, more: JsonObject) -> JsonObject:
+        """Inline media is spared, since a short key turns up by chance in any long base64."""
+        details = self.way_back | more
+        return {key: each if key == "inline" else self.redactor.value(each) for key, each in details.items()}
 
     def quote(self, text: str) -> str:
         hidden = self.redactor.text(text[: 2 * caps.LARGE])[: caps.LARGE]  # the first cut may split a secret

@@ -18,6 +18,8 @@ MAX_NESTING = 200
 MAX_VALUES = 1_000_000
 LARGE = 2**20  # work on more bytes than this would hold up the event loop
 _INFLATED_PIECE = 256 * 1024
+# zlib's `wbits` for those that it reads. Other names change no bytes: stores send "UTF-8" by mistake.
+_ENCODINGS = {"gzip": 31, "x-gzip": 31, "deflate": 15, "br": 0, "zstd": 0, "compress": 0}
 # Up to the next bracket or comma outside a string. It builds nothing, so a reply is refused before it takes memory.
 _TO_NEXT_VALUE = r'(?:[^"\[{,]++|"(?:[^"\\]++|\\.)*+")*+[\[{,]'
 _TOO_MANY_VALUES = re.compile(f"(?:{_TO_NEXT_VALUE}){{{MAX_VALUES + 1}}}+")
@@ -47,8 +49,14 @@ async def capped_body(
 ) -> AsyncIterator[bytes]:
     too_large = over_the_cap(verb, "reply", cap, option)
     pieces = cast(AsyncIterable[bytes], response.stream)
-    if response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip"):
-        pieces = _inflated(pieces, verb)
+    named = response.headers.get_list("Content-Encoding", split_commas=True)
+    encodings = [name for name in map(str.lower, named) if name in _ENCODINGS]
+    if len(encodings) == 1 and _ENCODINGS[encodings[0]]:
+        pieces = _inflated(pieces, verb, _ENCODINGS[encodings[0]])
+    elif encodings and response.is_success:
+        raise MediaError(
+            "provider_error", f"{verb}: cannot decode Content-Encoding {', '.join(encodings[:5])}"
+        )
     elif (length := response.headers.get("Content-Length", "")).isdecimal() and int(length) > cap:
         raise too_large
     size = 0
@@ -62,13 +70,13 @@ async def capped_body(
         raise TransportError(verb, str(error)) from None
 
 
-async def _inflated(pieces: AsyncIterable[bytes], verb: str) -> AsyncIterator[bytes]:
+async def _inflated(pieces: AsyncIterable[bytes], verb: str, wbits: int) -> AsyncIterator[bytes]:
     inflater = None
     try:
         async for piece in pieces:
             while piece:
                 if inflater is None or inflater.eof:  # gzip members can follow one another
-                    inflater = zlib.decompressobj(wbits=31)
+                    inflater = zlib.decompressobj(wbits)
                 yield inflater.decompress(piece, _INFLATED_PIECE)
                 piece = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
                 await asyncio.sleep(0)  # one read can inflate a thousandfold

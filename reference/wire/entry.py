@@ -10,6 +10,8 @@ from ..core.values import JsonObject
 from .selectors import Condition, Selector, read_conditions, read_selector
 from .steps import Step, read_step
 
+FAULT = "_fault"  # the capture that keeps the reason of `partlyFailed`, so that a handle has it too
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -66,6 +68,7 @@ class WireEntry:
     queued_ids: Selector
     done: tuple[Condition, ...]
     failed: tuple[Condition, ...]
+    partly_failed: tuple[Condition, ...]
     refused: tuple[Condition, ...]
     result: Step | None
     output: Output
@@ -78,7 +81,8 @@ class WireEntry:
     @property
     def captured_names(self) -> set[str]:
         starts = [self.start, *(variant.start for variant in self.variants)]
-        return {name for start in starts for name in start.capture}
+        names = {name for start in starts for name in start.capture}
+        return names | {FAULT} if self.partly_failed else names
 
     @property
     def start_gives_the_file(self) -> bool:
@@ -109,6 +113,7 @@ def read_wire_entry(verb: str, entry: JsonObject) -> WireEntry:
         queued_ids=read_selector(entry.get("queue", {}).get("idsPath")),
         done=read_conditions(entry.get("done")),
         failed=read_conditions(entry.get("failed")),
+        partly_failed=read_conditions(entry.get("partlyFailed")),
         refused=read_conditions(entry.get("refused")),
         result=read_step(entry["result"], "GET") if "result" in entry else None,
         output=_read_output(entry["output"]),

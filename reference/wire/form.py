@@ -17,8 +17,10 @@ from ..core.errors import MediaError, NotJsonError
 from ..core.http import Request
 from ..core.results import KINDS, MediaFile, Result, make_result
 from ..core.values import JsonObject
+from ..download import inline
 from ..download.guard import AddressGuard
 from ..download.saver import Saver
+from ..recovery.faults import once_it_is_there
 from ..safety.arguments import check_arguments
 from ..safety.call import Safety
 from ..safety.options import Options
@@ -94,7 +96,8 @@ class WireForm:
         return job
 
     async def _polled(self, job: Job) -> Job:
-        reply = await self._call.ask(self._request(self._entry.poll, _names_of(job)), self.replies.read_poll)
+        request = self._request(self._entry.poll, _names_of(job))
+        reply = await once_it_is_there(self._call, request, self.replies.read_poll)
         return await self._safety.digest(self.replies.after_poll, job, reply)
 
     async def _may_be_queued(self, job: Job) -> bool:
@@ -109,8 +112,9 @@ class WireForm:
             return job
         request = self._request(self._entry.result, _names_of(job))
         if self._entry.output.is_body:
-            return replace(job, reply=await self._call.ask(request, self._read_file))
-        return self.replies.after_last_step(job, await self._call.ask(request, self.replies.read_json))
+            return replace(job, reply=await once_it_is_there(self._call, request, self._read_file))
+        reply = await once_it_is_there(self._call, request, self.replies.read_json)
+        return await self._safety.digest(self.replies.after_last_step, job, reply)
 
     def result_of(self, job: Job) -> Result:
         entry, reply = self._entry, Reading(job.reply, job.id)
@@ -120,9 +124,12 @@ class WireForm:
             if (text := outputs.text_in(entry, reply)) is not None:
                 return make_result(job.id, job.status, [], text)
         elif files := outputs.files_in(entry, reply, self._client.api, _names_of(job)):
-            files = files if self._saver else outputs.decoded(entry, files, self._safety.quote)
+            if not self._saver:  # a bad item must not take the good ones with it
+                files, errors = inline.decoded(entry.verb, files, self._safety.quote)
+                if not files:
+                    raise errors[0]
             return make_result(job.id, job.status, files, None)
-        raise self.replies.why_empty(reply)
+        raise self.replies.partial_failure(job) or self.replies.why_empty(reply)
 
     async def cancel(self, job: Job) -> None:
         assert self._entry.cancel
@@ -136,12 +143,14 @@ class WireForm:
             raise MediaError(
                 "invalid_media", f"{self._entry.verb}: the reply is only a part of a file (HTTP 206)"
             )
+        verb, file_type = self._entry.verb, KINDS[self._entry.kind][0]
         label = response.headers.get("Content-Type", "")
         if self._saver:
-            file: MediaFile = {"type": KINDS[self._entry.kind][0], "mimeType": label}
-            return await self._saver.save_body(file, response)
+            return await self._saver.receive({"type": file_type, "mimeType": label}, response)
         content = await self._safety.read_body(response)
-        return await self._safety.digest(outputs.inline_file, self._entry, content, label, self._safety.quote)
+        return await self._safety.digest(
+            inline.inline_file, verb, file_type, content, label, self._safety.quote
+        )
 
     def _request(self, step: Step, named: JsonObject) -> Request:
         request = request_of(step, Scope(self._entry.verb, named, "provider_error"), self._client.api)

@@ -15,7 +15,7 @@ from ..binary import EXTENSIONS, Bounds, validate
 from ..core.errors import Code, MediaError
 from ..core.http import Client, Request
 from ..core.values import JsonObject
-from ..download import labels
+from ..download import inline
 from ..download.guard import HTTP, AddressGuard
 from ..safety.caps import whole_body
 from ..safety.options import Options
@@ -109,8 +109,8 @@ class FileParameter:
     def _content(self, source: object) -> bytes:
         if isinstance(source, bytes | bytearray | memoryview):
             return bytes(source)
-        if isinstance(source, str) and labels.is_data_uri(source):
-            return labels.decode_data_uri(self._entry.verb, source)[0]
+        if isinstance(source, str) and inline.is_data_uri(source):
+            return inline.decode_data_uri(self._entry.verb, source)[0]
         try:
             if isinstance(source, os.PathLike):
                 return self._read(os.path.realpath(source))

@@ -1,23 +1,18 @@
 """From a final reply to the text or the files that it offers. Nothing here does I/O.
 
-Invariant: media bytes go into a result's `files` or onto the disk, and nowhere else.
+Invariant: media bytes go into a result's `files`, onto the disk or into an error's `inline`, and nowhere else.
 """
 
-import base64
-from collections.abc import Callable
-
 from ..core import paths
-from ..core.errors import MediaError
 from ..core.results import KINDS, MediaFile, mime_type_of
 from ..core.style import Api
 from ..core.values import JsonObject, as_text
-from ..download import labels
+from ..download.guard import HTTP, absolute
+from ..download.inline import is_base64_media
 from .entry import Output, WireEntry
 from .selectors import Reading, Selector
 from .steps import url_of
 from .templates import Scope
-
-Quote = Callable[[str], str]
 
 
 def text_in(entry: WireEntry, reply: Reading) -> str | None:
@@ -44,42 +39,17 @@ def files_in(entry: WireEntry, reply: Reading, api: Api, named: JsonObject) -> l
     return finals or drafts[-1:]
 
 
-def decoded(entry: WireEntry, files: list[MediaFile], quote: Quote) -> list[MediaFile]:
-    """An error cannot carry bytes, so a bad item must not take the good ones with it."""
-    kept, errors = [], []
-    for file in files:
-        try:
-            if labels.is_inline(file):
-                file = inline_file(entry, *labels.decode_inline(entry.verb, file), quote)
-            kept.append(file)
-        except MediaError as error:
-            errors.append(error)
-    if errors and not kept:
-        raise errors[0]
-    return kept
-
-
-def inline_file(entry: WireEntry, content: bytes | bytearray, label: str, quote: Quote) -> MediaFile:
-    mime_type, _ = labels.type_and_extension(entry.verb, bytes(content), label)
-    return {
-        "type": KINDS[entry.kind][0],
-        "mimeType": quote(mime_type),
-        "data": base64.b64encode(content).decode(),
-    }
-
-
 def _file(entry: WireEntry, item: Reading, api: Api, named: JsonObject) -> MediaFile | None:
     output = entry.output
     file_type, fallback = KINDS[entry.kind]
-    data = _string(item, output.base64)
-    if labels.is_data_uri(data):
-        return {"type": file_type, "mimeType": fallback, "url": data}
+    data, url = _string(item, output.base64), _string(item, output.url)
+    if HTTP.match(data) or (not data and is_base64_media(url)):  # gateways put each where the other belongs
+        data, url = ("", data) if data else (url, "")
     if data:
         return {"type": file_type, "mimeType": _string(item, output.mime_type), "data": data}
     if output.link:
         url = url_of(output.link, Scope(entry.verb, {**named, "item": item.value}, "provider_error"), api)
-    else:
-        url = _string(item, output.url)
+    url = absolute(url, api)
     return {"type": file_type, "mimeType": mime_type_of(url) or fallback, "url": url} if url else None
 
 

@@ -11,7 +11,7 @@ from ..core.errors import Code, HttpStatusError, MediaError, NotJsonError
 from ..core.form import job_id_in
 from ..core.http import Client
 from ..safety import caps
-from .entry import WireEntry
+from .entry import FAULT, WireEntry
 from .selectors import Condition, Reading
 from .steps import Step
 
@@ -25,7 +25,13 @@ class Replies:
 
     async def read_json(self, response: httpx.Response) -> Any:
         await self.check_status(response)
-        return await self.client.read_json(response)
+        try:
+            return await self.client.read_json(response)
+        except NotJsonError as error:
+            text = getattr(error.__context__, "doc", "")  # what the JSON parser was given
+            if text.strip() and "\0" not in text:
+                error.message += f": {self.client.reader.quote(text)}"
+            raise
 
     async def read_poll(self, response: httpx.Response) -> Any:
         try:
@@ -52,13 +58,15 @@ class Replies:
     def after_start(self, step: Step, reply: Any) -> Job:
         found = Reading(reply).captures(step.capture)
         captures = {name: text for name, text in found.items() if len(text) <= MAX_CAPTURE_LENGTH}
+        if rule := Reading(reply).first_that_holds(self.entry.partly_failed):
+            captures[FAULT] = self._reason(Reading(reply), rule)
         job = Job(None, "completed", captures=captures)
         if not self.entry.is_async:
             return self.after_last_step(job, reply)
         try:
             job = replace(job, id=job_id_in(self.entry.verb, reply, self.entry.id_path))
         except MediaError as no_id:
-            raise self.failure_in(Reading(reply)) or no_id from None  # a failure says more
+            raise self.failure_in(Reading(reply)) or self._explained(no_id, Reading(reply)) from None
         return self.after_poll(job, reply)
 
     def after_poll(self, job: Job, reply: Any) -> Job:
@@ -86,10 +94,24 @@ class Replies:
             return self.error_for(reply, refusal, "refused")
         if failure := reply.first_that_holds(self.entry.failed):
             return self.error_for(reply, failure, "no_result")
-        return MediaError("no_result", f"{self.entry.verb}: the reply holds no {self.entry.kind}")
+        empty = MediaError("no_result", f"{self.entry.verb}: the reply holds no {self.entry.kind}")
+        return self._explained(empty, reply)
+
+    def partial_failure(self, job: Job) -> MediaError | None:
+        subject = f"job {job.id}" if job.id else f"{self.entry.verb}:"
+        reason = job.captures.get(FAULT)
+        return MediaError("job_failed", f"{subject} failed in part: {reason}") if reason else None
+
+    def _explained(self, error: MediaError, reply: Reading) -> MediaError:
+        if reasons := reply.reasons():
+            error.message += f": {self.client.reader.quote(': '.join(reasons))}"
+        return error
+
+    def _reason(self, reply: Reading, rule: Condition) -> str:
+        words = dict.fromkeys([*reply.texts(rule.path), *(reply.texts(rule.reason) or reply.reasons())])
+        return self.client.reader.quote(": ".join(words)) or f"see {' or '.join(rule.path)} in the reply"
 
     def error_for(self, reply: Reading, rule: Condition, code: Code) -> MediaError:
-        words = dict.fromkeys([*reply.texts(rule.path), *reply.texts(rule.reason)])
-        reason = self.client.reader.quote(": ".join(words)) or f"see {' or '.join(rule.path)} in the reply"
+        reason = self._reason(reply, rule)
         subject = f"job {reply.job_id}" if reply.job_id else f"{self.entry.verb}:"
         return MediaError(code, f"{subject} {'refused' if code == 'refused' else 'failed'}: {reason}")

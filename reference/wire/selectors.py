@@ -1,5 +1,6 @@
 """Finds values in a reply, and tests a style's conditions on them."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from ..core import paths, values
 from ..core.values import JsonObject
 
 Selector = tuple[str, ...]  # paths, of which the first that finds anything counts
+_KEY_OF_A_REASON = re.compile("error|message|msg|detail|reason|fail", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,10 @@ class Reading:
     def text(self, selector: Selector) -> str:
         return next(iter(self.texts(selector)), "")
 
+    def reasons(self) -> list[str]:
+        """For a provider's reason that is not where its style says."""
+        return list(dict.fromkeys(_reasons_in(self.value, is_reason=False)))
+
     def captures(self, selectors: Mapping[str, Selector]) -> dict[str, str]:
         return {name: text for name, selector in selectors.items() if (text := self.text(selector))}
 
@@ -87,6 +93,15 @@ def _is_one_of(value: Any, wanted: list[Any]) -> bool:
     if isinstance(value, str):  # the usual status, on every poll: only an equal string can equal it
         return value in wanted
     return any(values.equal(value, each) for each in wanted)
+
+
+def _reasons_in(value: Any, *, is_reason: bool) -> Iterator[str]:
+    for each in _flattened([value]):
+        if isinstance(each, dict):
+            for key in sorted(each):
+                yield from _reasons_in(each[key], is_reason=is_reason or bool(_KEY_OF_A_REASON.search(key)))
+        elif is_reason and each and isinstance(each, str):
+            yield each
 
 
 def _flattened(found: list[Any]) -> Iterator[Any]:

@@ -14,7 +14,7 @@ from ..core.http import Request, percent_encoded
 from ..core.paths import ABSENT
 from ..core.style import Api
 from ..core.values import JsonObject
-from ..download.guard import HTTP
+from ..download.guard import HTTP, absolute
 from ..safety.credentials import HEADER_VALUE
 from .selectors import Selector, read_selector
 from .templates import SLOT, File, Scope, slots
@@ -80,7 +80,7 @@ def url_of(step: Step, scope: Scope, api: Api) -> str:
         url = scope.value(slot)
         if not isinstance(url, str):
             raise scope.fault(slot["name"], "is needed, but missing")
-        if not HTTP.match(url):
+        if not HTTP.match(url := absolute(url, api)):
             raise MediaError("refused", f'{scope.verb}: "{slot["name"]}" is not an http(s) URL')
     else:
         url = scope.path(step.url)

@@ -285,3 +285,14 @@ def test_doctor_tells_when_a_default_ends(user, day, word):
     assert [line for line in lines if day in line] == [
         f"my style.json {name}: {told}" for name in ("image", "image_generate")
     ]
+
+
+def test_an_http_error_shows_the_url_without_secrets(user):
+    signed = {"body": {"state": "ok", "url": "{server}/" + KEY + "/a.png?signature=abc"}}
+    user.fake.load({"script": [STARTED, signed, {"status": 451}]})
+
+    done = user.draw()
+
+    url = f"{user.fake.origins['server']}/***/a.png"
+    assert f"The request went to {url}\n" in done.stderr
+    assert json.loads(done.stdout)["error"]["url"] == url

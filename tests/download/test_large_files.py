@@ -1,5 +1,6 @@
 """Size costs no memory, and a disk that fills up leaves nothing half-written."""
 
+import base64
 import json
 import subprocess
 import sys
@@ -40,11 +41,12 @@ def download(folder, *replies, **how):
     return outcome_of(folder, [*job, *replies], **how)
 
 
-def outcome_of(folder, script, disk_bytes=None, **options):
+def outcome_of(folder, script, disk_bytes=None, style=None, **options):
     """The outcome of a call in a process of its own, and the number of requests that it made."""
     with ThreadedFakeServer() as fake:
         fake.load({"script": script})
-        task = [job_style(fake.origins["server"]), {"output_dir": str(folder), **options}, disk_bytes]
+        located = (style or job_style()) | {"baseUrl": fake.origins["server"]}
+        task = [located, {"output_dir": str(folder), **options}, disk_bytes]
         command = [sys.executable, "-B", "-c", ENGINE, json.dumps(task)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=600)
         assert done.returncode == 0, done.stderr
@@ -89,6 +91,23 @@ def test_63_mib_of_empty_lists_is_refused_before_they_are_built(tmp_path):
 
     assert (outcome["code"], outcome["message"]) == ("too_large", "image: the reply has over 1000000 values")
     assert outcome["peakMib"] < 300
+
+
+@pytest.mark.parametrize(
+    ("output", "reply"),
+    [
+        ({"base64Path": "image"}, {"body": {"image": {"$base64": picture(2000)}}}),
+        ({"body": True}, {"bytes": picture(2000)}),
+    ],
+    ids=["base64", "the body"],
+)
+def test_inline_media_outlives_a_disk_that_fills_up(output, reply, tmp_path):
+    start = {"path": "/draw", "json": {"prompt": "{prompt}"}}
+    image = {"mode": "sync", "kind": "image", "params": {"prompt": {}}, "start": start, "output": output}
+    outcome, _ = outcome_of(tmp_path, [reply], disk_bytes=1000, style={"verbs": {"image": image}})
+
+    assert (outcome["code"], outcome["mayBeCharged"]) == ("save_failed", True)
+    assert [base64.b64decode(file["data"]) for file in outcome["inline"]] == [content.whole(picture(2000))]
 
 
 def test_a_full_disk_is_found_before_the_start(tmp_path):

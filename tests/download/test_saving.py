@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from layer_kit import FOX, NOWHERE, finished_job, mocked
 
 from mediaconform.reference import MediaError
-from mediaconform.reference.download import labels
+from mediaconform.reference.download import inline
 
 
 def save_fox(folder):
@@ -64,7 +64,7 @@ async def test_a_url_that_does_not_parse_is_our_error_and_is_not_requested(url, 
 )
 def test_any_data_uri_gives_bytes_or_invalid_media(head, rest):
     try:
-        data, _ = labels.decode_data_uri("image", head + rest)
+        data, _ = inline.decode_data_uri("image", head + rest)
     except MediaError as error:
         assert error.code == "invalid_media"
     else:

@@ -2,8 +2,9 @@
 import { basename } from "node:path";
 import { EXTENSIONS, validate } from "../bytes/sniff.js";
 import { confine } from "../download/confine.js";
+import { isCutShort } from "../download/ending.js";
 import { prepareFolder, replaceFile, saveAs } from "../download/folder.js";
-import { MediaError } from "../engine/errors.js";
+import { CutShortError, MediaError } from "../engine/errors.js";
 import { sha256 } from "../engine/hash.js";
 import { stringify } from "../engine/json.js";
 import { TOOL } from "./arguments.js";
@@ -33,6 +34,7 @@ export class Gallery {
   /** Gives the `record` that the result and the manifest share, and what the events tell beside it. */
   async saveImage(index, bytes, warnings = []) {
     const { mimeType, width, height } = validate(bytes, BOUNDS);
+    if (isCutShort(mimeType, bytes)) throw new CutShortError(TOOL, mimeType);
     const isSigned = hasCredentials(mimeType, bytes);
     const file = isSigned ? bytes : stamp(bytes, this.request, this.options);
     const variant = `${this.prefix}-${index}-${sha256(file).slice(0, 8)}`;

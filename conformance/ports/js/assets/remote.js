@@ -1,10 +1,11 @@
 // Asks a real provider for images, and reads its replies (DRAW, TAKE-1, TAKE-2).
+import { decodePayload } from "../download/data-uri.js";
 import { Call } from "../engine/call.js";
 import { MediaError, ReplyError } from "../engine/errors.js";
 import { isHttp } from "../engine/url.js";
 import { itemsOf } from "../wire/output.js";
 import { WirePlan } from "../wire/plan.js";
-import { find, firstHolding, firstString, texts } from "../wire/select.js";
+import { find, firstHolding, firstString, reasonsIn, texts } from "../wire/select.js";
 import { TOOL } from "./arguments.js";
 import { echo } from "./echo.js";
 import { styleFor } from "./providers.js";
@@ -20,9 +21,9 @@ class ImagePlan extends WirePlan {
 }
 
 function decode(base64) {
-  if (base64?.length % 4 === 0 && !/[^A-Za-z0-9+/]/.test(base64.replace(/={1,2}$/, "")))
-    return Buffer.from(base64, "base64");
-  throw new MediaError("no_result", `${TOOL}: an image did not come as standard base64`);
+  const bytes = base64 === undefined ? undefined : decodePayload(base64);
+  if (bytes) return bytes;
+  throw new MediaError("no_result", `${TOOL}: an image did not come as base64`);
 }
 
 export class RemoteArtist {
@@ -94,6 +95,7 @@ export class RemoteArtist {
     const reasons = refusal
       ? [...texts(reply, refusal.path), ...texts(reply, refusal.reasonPath)]
       : [...texts(reply, firstHolding(reply, entry.failed)?.path), ...said];
+    if (reasons.length === 0) reasons.push(...reasonsIn(reply));
     const [code, what] = refusal ? ["refused", "the provider refused"] : ["no_result", "the reply has no image"];
     return new MediaError(
       code,

@@ -1,4 +1,5 @@
 // Decodes media that comes as text. What does not decode is `undefined`.
+import { typeOf } from "../bytes/sniff.js";
 
 export const isDataUri = (text) => /^data:/i.test(text);
 
@@ -9,11 +10,20 @@ export function decodeBase64(text) {
   return /[^\w+/-]/.test(digits) || digits.length % 4 === 1 ? undefined : Buffer.from(digits, "base64");
 }
 
+export const isBase64Media = (text) => text.length >= 64 && typeOf(decodeBase64(text) ?? Buffer.alloc(0)) !== undefined;
+
+/** The bytes of the text at a `base64Path` (OUT-20). */
+export function decodePayload(text) {
+  if (isDataUri(text)) return decodeDataUri(text)?.bytes;
+  const hex = text.length % 2 === 0 && !/[^0-9a-f]/i.test(text) && Buffer.from(text, "hex");
+  return hex && typeOf(hex) ? hex : decodeBase64(text);
+}
+
 /** `{label, bytes}` of a `data:` URI (FETCH-8). */
 export function decodeDataUri(uri) {
-  const [, label, isBase64, payload] = /^data:([^,]*?)(;base64)?,(.*)$/is.exec(uri) ?? [];
+  const [, label, isBase64, payload] = /^data:([^,]*?)(; *base64 *)?,(.*)$/is.exec(uri) ?? [];
   if (payload === undefined) return undefined;
-  const unescaped = Buffer.from(payload)
+  const unescaped = Buffer.from(isBase64 ? payload.split("#")[0] : payload)
     .toString("latin1")
     .replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
   const bytes = isBase64 ? decodeBase64(unescaped) : Buffer.from(unescaped, "latin1");

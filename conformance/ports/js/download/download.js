@@ -1,17 +1,22 @@
 // Fetches a result's files, through passing faults and expired URLs (FETCH, SAVE-7, GUARD-1).
 import { DEFAULT_TIMEOUT_MS } from "../engine/call.js";
 import { MediaError, namingSaved } from "../engine/errors.js";
-import { patiently } from "../engine/retry.js";
-import { isHttp, parseUrl } from "../engine/url.js";
+import { onceItIsThere, patiently } from "../engine/retry.js";
+import { absolute, isHttp, parseUrl } from "../engine/url.js";
 import { isDataUri } from "./data-uri.js";
 import { addressGuard } from "./guard.js";
-import { saveBody, saveInline } from "./inline.js";
+import { heldInline, saveBody, saveInline } from "./inline.js";
 
 const MAX_FILES = 1000;
+const MAX_TRIES = 10;
 
 const hasExpired = (error) => [400, 401, 403, 404, 410].includes(error.status);
 
-export async function downloadAll(call, files) {
+const located = (call, files) =>
+  files.map((file) => (file.url ? { ...file, url: absolute(file.url, call.style.baseUrl) } : file));
+
+export async function downloadAll(call, offered) {
+  const files = located(call, offered);
   const hide = (text) => call.redactor.hide(text);
   if (files.length > MAX_FILES) {
     const error = new MediaError("too_large", `${call.verb}: the result has more than ${MAX_FILES} files`);
@@ -19,6 +24,7 @@ export async function downloadAll(call, files) {
   }
   const saved = [];
   const unsaved = [];
+  const inline = [];
   let failure;
   for (const [index, { type }] of files.entries()) {
     try {
@@ -28,11 +34,13 @@ export async function downloadAll(call, files) {
     } catch (error) {
       call.options.signal?.throwIfAborted();
       failure ??= error;
+      inline.push(...heldInline(call, [files[index]]));
       if (isHttp(files[index].url)) unsaved.push(hide(files[index].url));
     }
   }
   if (!failure) return saved;
   namingSaved(failure, saved);
+  if (inline.length > 0) failure.inline = inline;
   throw Object.assign(failure, { files: saved, unsaved });
 }
 
@@ -40,16 +48,21 @@ export async function downloadAll(call, files) {
 async function download(call, files, index, deadline) {
   for (let refreshed = false; ; refreshed = true) {
     try {
-      return await patiently(() => attempt(call, files[index], deadline), deadline, call.intervalMs);
+      const fetch = () => persist(call, files, index, deadline);
+      return await (isHttp(files[index].url) ? onceItIsThere(fetch, deadline) : fetch());
     } catch (error) {
       if (!hasExpired(error)) throw error;
       const fresh = refreshed ? [] : await freshFiles(call, deadline);
       if (fresh.length !== files.length) {
         throw new MediaError("expired", `${call.verb}: the file's URL has expired (${error.message})`);
       }
-      Object.assign(files, fresh);
+      Object.assign(files, located(call, fresh));
     }
   }
+}
+
+async function persist(call, files, index, deadline) {
+  return await patiently(() => attempt(call, files[index], deadline), deadline, call.intervalMs, MAX_TRIES);
 }
 
 async function freshFiles(call, deadline) {

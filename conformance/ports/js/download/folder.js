@@ -36,18 +36,18 @@ export function replaceFile(verb, folder, name, content) {
 }
 
 /** Saves a file under its hash. Gives `{mimeType, path, sizeBytes, sha256}`. */
-export function save(verb, folder, chunks, label) {
-  return saveAs(verb, folder, chunks, (head, sha256) => ({
-    stem: `${verb}-${sha256.slice(0, 16)}`,
-    ...identify(verb, head, label),
+export function save(call, chunks, label) {
+  return saveAs(call.verb, call.options.outputDir, chunks, (head, sha256, path) => ({
+    stem: `${call.verb}-${sha256.slice(0, 16)}`,
+    ...identify(call, head, label, path),
   }));
 }
 
-/** `describe(head, sha256)` gives the `stem` and `extension` of the name, and perhaps a `mimeType`. */
+/** `describe(head, sha256, path)` gives the `stem` and `extension` of the name, and perhaps a `mimeType`. */
 export function saveAs(verb, folder, chunks, describe) {
   return withTemporaryFile(verb, folder, async (temporary) => {
     const { head, ...content } = await spool(temporary, chunks);
-    const { stem, extension, mimeType } = describe(head, content.sha256);
+    const { stem, extension, mimeType } = describe(head, content.sha256, temporary);
     for (let number = 1; number <= MAX_SUFFIX; number++) {
       const path = join(folder, `${stem}${number > 1 ? `-${number}` : ""}.${extension}`);
       if ((await claim(temporary, path)) || (await holds(path, content))) return { mimeType, path, ...content };

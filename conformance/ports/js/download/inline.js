@@ -1,22 +1,26 @@
 // Media whose bytes are at hand: a reply's body, base64 or a `data:` URI (OUT-5 to OUT-7, FETCH-8).
+import { HEAD_BYTES } from "../bytes/sniff.js";
 import { MediaError } from "../engine/errors.js";
 import { KINDS } from "../engine/files.js";
-import { decodeBase64, decodeDataUri } from "./data-uri.js";
+import { isHttp } from "../engine/url.js";
+import { decodeDataUri, decodePayload, isDataUri } from "./data-uri.js";
 import { save } from "./folder.js";
 import { identify } from "./label.js";
+
+const MAX_HELD_BYTES = 16 * 2 ** 20;
 
 const maxFileBytes = ({ options }) => options.maxDownloadBytes ?? 2 ** 31;
 const labelOf = (call, reply) => call.redactor.hide(reply.headers["content-type"] ?? "");
 
 function decode({ verb, redactor }, { uri, base64, label }) {
-  const media = uri ? decodeDataUri(uri) : { label, bytes: decodeBase64(base64) };
+  const media = uri ? decodeDataUri(uri) : { label, bytes: decodePayload(base64) };
   if (!media?.bytes) throw new MediaError("invalid_media", `${verb}: an inline file does not decode`);
   return { bytes: media.bytes, label: redactor.hide(media.label ?? "") };
 }
 
-const asData = (verb, type, { bytes, label }) => ({
+const asData = (call, type, { bytes, label }) => ({
   type,
-  mimeType: identify(verb, bytes, label).mimeType,
+  mimeType: identify(call, bytes.subarray(0, HEAD_BYTES), label, bytes).mimeType,
   data: bytes.toString("base64"),
 });
 
@@ -25,12 +29,35 @@ export function saveInline(call, inline) {
   if (bytes.length > maxFileBytes(call)) {
     throw new MediaError("too_large", `${call.verb}: the file is larger than ${maxFileBytes(call)} bytes`);
   }
-  return save(call.verb, call.options.outputDir, [bytes], label);
+  return save(call, [bytes], label);
 }
 
 export function saveBody(call, reply) {
   const chunks = call.http.chunks(reply, maxFileBytes(call));
-  return save(call.verb, call.options.outputDir, chunks, labelOf(call, reply)).finally(() => reply.destroy());
+  return save(call, chunks, labelOf(call, reply)).finally(() => reply.destroy());
+}
+
+/** Holds a body that is not large, so that a disk which fails cannot lose it (PAID-2). */
+async function saveHolding(call, type, reply) {
+  const label = labelOf(call, reply);
+  const chunks = call.http.chunks(reply, maxFileBytes(call));
+  const held = [];
+  for (let size = 0, next; !(next = await chunks.next()).done; ) {
+    held.push(next.value);
+    if ((size += next.value.length) > MAX_HELD_BYTES)
+      return { type, ...(await save(call, joined(held, chunks), label).finally(() => reply.destroy())) };
+  }
+  const bytes = Buffer.concat(held);
+  try {
+    return { type, ...(await save(call, [bytes], label)) };
+  } catch (error) {
+    if (error.code === "save_failed") error.inline = [asData(call, type, { bytes, label })];
+    throw error;
+  }
+}
+
+async function* joined(...sources) {
+  for (const source of sources) yield* source;
 }
 
 /** The finished file of a reply that is itself the media. */
@@ -39,8 +66,26 @@ export async function receiveBody(call, reply) {
     throw new MediaError("invalid_media", `${call.verb}: the reply is only a part of a file (HTTP 206)`);
   }
   const { type } = KINDS[call.entry.kind];
-  if (call.options.outputDir) return { type, ...(await saveBody(call, reply)) };
-  return asData(call.verb, type, { bytes: await call.http.bytes(reply), label: labelOf(call, reply) });
+  if (call.options.outputDir) return saveHolding(call, type, reply);
+  return asData(call, type, { bytes: await call.http.bytes(reply), label: labelOf(call, reply) });
+}
+
+/** The files that are inline and whole, as `data` (PAID-2). */
+export function heldInline(call, files) {
+  return files.flatMap(({ type, url, inline = isDataUri(url) && { uri: url } }) => {
+    try {
+      return inline ? asData(call, type, decode(call, inline)) : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** The fields of an error that comes after these files were finished (JOB-20). */
+export function wayBackTo(files) {
+  const inline = files.filter((file) => file.data);
+  const unsaved = files.filter((file) => !file.path && isHttp(file.url)).map((file) => file.url);
+  return { files: files.filter((file) => file.path), unsaved, ...(inline.length > 0 && { inline }) };
 }
 
 /** The files of a result that is not saved. A bad one is left out, since an error could not carry the good ones. */
@@ -49,7 +94,7 @@ export function presentAll(call, files) {
   const presented = files.flatMap(({ inline, ...file }) => {
     if (!inline) return { ...file, url: call.redactor.hideInUrl(file.url) };
     try {
-      return asData(call.verb, file.type, decode(call, inline));
+      return asData(call, file.type, decode(call, inline));
     } catch (error) {
       failure ??= error;
       return [];

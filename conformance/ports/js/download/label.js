@@ -1,26 +1,32 @@
-// The type of a fetched file (LABEL-1 to LABEL-3).
-import { EXTENSIONS, typeOf } from "../bytes/sniff.js";
-import { MediaError } from "../engine/errors.js";
+// The type of a fetched file, and whether it is whole media (LABEL, WHOLE).
+import { EXTENSIONS, HEAD_BYTES, typeOf } from "../bytes/sniff.js";
+import { CutShortError, MediaError } from "../engine/errors.js";
+import { isCutShort } from "./ending.js";
 
-const LEAD = /^(\xef\xbb\xbf)?[ \t\r\n]*/;
-const PAGE_OR_JSON = /^(<!doctype html|<html|<head|<body|\{[ \t\r\n]*["}]|\[[ \t\r\n]*[{"\]])/i;
+const RAW_SOUND = /^audio\/(x-)?(l8|l16|l24|pcm[au]?|raw|basic|(a|u|mu)law)$/;
+const NOT_MEDIA = /^(text\/.*|multipart\/.*|application\/(.*[+-])?(json|ndjson|xml))$/;
+const CONTROL = /[\0-\x08\x0e-\x1a\x1c-\x1f]/;
+const DOCUMENT = /^(\xef\xbb\xbf)?[ \t-\r]*(<[!?a-z]|\{[ \t-\r]*["}]|\[[ \t-\r]*[{"\]]|data:|event:)/i;
+const PACKED = /^(\x1f\x8b\x08|\x28\xb5\x2f\xfd)/;
 
 /** A label's type, without its parameters. */
 export const essenceOf = (label) => label.split(";")[0].trim().toLowerCase();
 
-function isPageOrJson(head) {
-  return PAGE_OR_JSON.test(head.toString("latin1").replace(LEAD, "")) && head.subarray(0, 512).every((byte) => byte >= 9);
-}
+const isUtf8 = (head) => !new TextDecoder().decode(head, { stream: true }).includes("\ufffd");
 
-/** `{mimeType, extension}`, from a file's first bytes and its label. */
-export function identify(verb, head, label) {
-  const known = typeOf(head);
+/** `{mimeType, extension}`, from a file's first bytes and its label. `source` is all its bytes, or its path. */
+export function identify({ verb, redactor }, head, label, source) {
+  const essence = essenceOf(label);
+  const isRaw = RAW_SOUND.test(essence);
+  const known = isRaw && head[0] === 0xff ? undefined : typeOf(head);
+  if (known && isCutShort(known, source)) throw new CutShortError(verb, known);
   if (known) return { mimeType: known, extension: EXTENSIONS.get(known) };
-  if (head.length === 0) throw new MediaError("invalid_media", `${verb}: the file is empty`);
-  const mimeType = label || "application/octet-stream";
-  const essence = essenceOf(mimeType);
-  if (essence === "text/html" || essence === "application/json" || isPageOrJson(head)) {
-    throw new MediaError("invalid_media", `${verb}: the file is a web page or JSON, not media`);
-  }
-  return { mimeType, extension: EXTENSIONS.get(essence) ?? "bin" };
+  const invalid = (why) => new MediaError("invalid_media", `${verb}: the file is ${why}`);
+  const start = head.toString("latin1");
+  if (head.length === 0) throw invalid("empty");
+  if (!CONTROL.test(start.slice(0, 512)) && (DOCUMENT.test(start) || (!isRaw && isUtf8(head))))
+    throw invalid(`text, not media${head.length < HEAD_BYTES ? `: ${redactor.quote(String(head))}` : ""}`);
+  if (NOT_MEDIA.test(essence)) throw invalid(`${redactor.quote(essence)}, not media`);
+  if (PACKED.test(start)) throw invalid("still compressed");
+  return { mimeType: label || "application/octet-stream", extension: EXTENSIONS.get(essence) ?? "bin" };
 }

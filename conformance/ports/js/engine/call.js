@@ -5,7 +5,7 @@ import { isJobId, makeHandle } from "./handle.js";
 import { isWhole } from "./json.js";
 import { read } from "./paths.js";
 import { Provider } from "./provider.js";
-import { patiently } from "./retry.js";
+import { onceItIsThere, patiently } from "./retry.js";
 
 export const DEFAULT_TIMEOUT_MS = 600_000;
 const DEFAULT_INTERVAL_MS = 5000;
@@ -38,7 +38,8 @@ export class Call {
       const { status, done, failure } = this.plan.startState(reply, this);
       if (failure) throw failure;
       if (this.entry.mode === "sync") return { reply, status: "completed" };
-      if (!this.jobId) throw new MediaError("provider_error", `${this.verb}: no job id at ${this.entry.idPath}`);
+      const why = () => this.plan.explain?.(reply, this) ?? "";
+      if (!this.jobId) throw new MediaError("provider_error", `${this.verb}: no job id at ${this.entry.idPath}${why()}`);
       if (done) return { reply, status };
       return this.#awaitJob(deadline);
     });
@@ -119,8 +120,13 @@ export class Call {
     return { reply, ...this.plan.pollState(reply, this) };
   }
 
-  /** Sends a step that is safe to repeat. */
   #fetch(step, deadline) {
+    const fetch = () => this.#send(step, deadline);
+    return this.entry.params && step !== "queue" ? onceItIsThere(fetch, deadline) : fetch();
+  }
+
+  /** Sends a step that is safe to repeat. */
+  #send(step, deadline) {
     const request = this.plan.request(step, this);
     const ask = () => this.provider.ask(request, deadline);
     return patiently(ask, deadline, this.intervalMs);

@@ -1,12 +1,12 @@
 // The engine's two faces: functions and tools.
 import { downloadAll } from "../download/download.js";
 import { prepareFolder } from "../download/folder.js";
-import { presentAll } from "../download/inline.js";
+import { presentAll, wayBackTo } from "../download/inline.js";
 import { WirePlan } from "../wire/plan.js";
 import { badArgument } from "./arguments.js";
 import { Call } from "./call.js";
 import { CorePlan } from "./core-plan.js";
-import { MediaError } from "./errors.js";
+import { MediaError, namingSaved } from "./errors.js";
 import { makeHandle, planForHandle } from "./handle.js";
 import { merged } from "./json.js";
 import { readOptions } from "./options.js";
@@ -50,6 +50,7 @@ export class Engine {
     try {
       return await deliver(call, () => call.run(draft));
     } catch (error) {
+      if (leavesPaidWork(error, call)) PAID.add(error);
       throw withJob(error, call.provider.mayBeCharged, call.jobId && makeHandle(call));
     }
   }
@@ -88,7 +89,8 @@ export class Engine {
       return { isError: false, output: `${entry.kind} ready: ${places.join("\n")}`, parts: files, metadata };
     } catch (error) {
       options.signal?.throwIfAborted();
-      return { isError: true, output: error.message };
+      const output = PAID.has(error) ? `${error.message}\n${paidNote(error)}` : error.message;
+      return { isError: true, output, ...(error.inline && { parts: error.inline }) };
     }
   }
 
@@ -106,6 +108,20 @@ export class Engine {
   }
 }
 
+/** The errors that a model must not take for an invitation to call again (PAID-1). */
+const PAID = new WeakSet();
+
+function leavesPaidWork({ code, unsaved }, { entry, provider }) {
+  if (unsaved) return true;
+  if (entry.params) return provider.mayBeCharged && !["job_failed", "refused"].includes(code);
+  return provider.metPassingFault && code !== "job_failed";
+}
+
+function paidNote({ handle, unsaved = [] }) {
+  const ways = [handle && `Job: ${handle.jobId}`, unsaved.length > 0 && `Not saved: ${unsaved.join(" ")}`];
+  return ["This call may have been paid for. Do not repeat it unasked.", ...ways.filter(Boolean)].join(" ");
+}
+
 function withJob(error, mayBeCharged, handle) {
   return error instanceof MediaError ? Object.assign(error, { mayBeCharged }, handle && { handle }) : error;
 }
@@ -120,8 +136,11 @@ async function deliver(call, runJob) {
   const isFile = entry.output?.body;
   const { files, text } = isFile ? { files: [reply] } : call.plan.output(reply, call);
   const finish = saves ? downloadAll : presentAll;
+  const finished = isFile ? files : await finish(call, files);
+  const failure = call.plan.partialFailure?.(call);
+  if (failure) throw Object.assign(namingSaved(failure, saves ? finished : []), wayBackTo(finished));
   return {
-    files: isFile ? files : await finish(call, files),
+    files: finished,
     ...(text !== undefined && { text: redactor.hide(text) }),
     ...(call.jobId && { jobId: redactor.hide(call.jobId) }),
     status: call.jobId ? redactor.hide(status) : status,

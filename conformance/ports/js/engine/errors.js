@@ -11,15 +11,37 @@ export class MediaError extends Error {
 
 /** A connection that could not be made, or that broke. */
 export class ConnectionError extends MediaError {
-  constructor(message) {
+  #lasts;
+
+  constructor(message, lasts = false) {
     super("transport", message);
+    this.#lasts = lasts;
+  }
+
+  /** Whether trying again cannot help (ERR-6). */
+  get lasts() {
+    return this.#lasts;
+  }
+}
+
+/** A file that provably ends early (WHOLE-1). */
+export class CutShortError extends MediaError {
+  constructor(verb, mimeType) {
+    super("invalid_media", `${verb}: the ${mimeType} file is cut short`);
   }
 }
 
 /** A 2xx reply whose body is empty or not JSON (RESP-3). */
 export class NotJsonError extends MediaError {
-  constructor(verb) {
+  #text;
+
+  constructor(verb, text = "") {
     super("provider_error", `${verb}: response is not JSON`);
+    this.#text = text;
+  }
+
+  get text() {
+    return this.#text;
   }
 }
 
@@ -38,6 +60,10 @@ export class ReplyError extends MediaError {
 
   get retryAfterMs() {
     return this.#reply.retryAfterMs;
+  }
+
+  get lasts() {
+    return this.#reply.lasts;
   }
 
   get json() {

@@ -4,7 +4,7 @@ import http from "node:http";
 import https from "node:https";
 import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { createGunzip } from "node:zlib";
+import { createGunzip, createInflate } from "node:zlib";
 import { ConnectionError, MediaError, NotJsonError, ReplyError } from "./errors.js";
 import { parse, stringify, tryParse } from "./json.js";
 import { retryAfterMs } from "./retry.js";
@@ -12,6 +12,10 @@ import { resolveUrl } from "./url.js";
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_REDIRECTS = 10;
+const INFLATABLE = ["gzip", "x-gzip", "deflate"];
+const ENCODINGS = [...INFLATABLE, "br", "zstd", "compress"];
+const NO_CREDIT = /insufficient.(quota|credit|balance|funds)|quota_exceeded|billing_hard_limit|spending limit/i;
+const TLS_REFUSAL = /CERT|UNABLE_TO_VERIFY|^EPROTO$/;
 export const MAX_DEPTH = 200;
 const MAX_VALUES = 1_000_000;
 
@@ -70,11 +74,16 @@ export class HttpClient {
   /** The body, inflated, piece by piece. */
   async *chunks(reply, maxBytes) {
     const tooLarge = () => new MediaError("too_large", `${this.verb}: response is larger than ${maxBytes} bytes`);
-    const gzipped = reply.headers["content-encoding"]?.toLowerCase() === "gzip";
+    const named = reply.headers["content-encoding"]?.toLowerCase().split(/\s*,\s*/) ?? [];
+    const encodings = named.filter((name) => ENCODINGS.includes(name));
+    const gzipped = encodings.length === 1 && INFLATABLE.includes(encodings[0]);
+    const inflater = encodings[0] === "deflate" ? createInflate : createGunzip;
     let size = 0;
     try {
+      if (!gzipped && encodings.length > 0 && reply.statusCode <= 299)
+        throw new MediaError("provider_error", `${this.verb}: cannot decode Content-Encoding ${encodings.slice(0, 5)}`);
       if (!gzipped && Number(reply.headers["content-length"]) > maxBytes) throw tooLarge();
-      for await (const chunk of gzipped ? pipeline(reply, createGunzip(), () => {}) : reply) {
+      for await (const chunk of gzipped ? pipeline(reply, inflater(), () => {}) : reply) {
         size += chunk.length;
         if (size > maxBytes) throw tooLarge();
         yield chunk;
@@ -96,7 +105,7 @@ export class HttpClient {
       return parse(withoutBom(text), MAX_DEPTH, MAX_VALUES);
     } catch (error) {
       if (error instanceof RangeError) throw new MediaError("too_large", `${this.verb}: response is ${error.message}`);
-      throw new NotJsonError(this.verb);
+      throw new NotJsonError(this.verb, text);
     }
   }
 
@@ -104,6 +113,7 @@ export class HttpClient {
     const text = String(await this.bytes(reply));
     return new ReplyError(`HTTP ${reply.statusCode}: ${this.redactor.quote(text)}`, {
       status: reply.statusCode,
+      lasts: NO_CREDIT.test(text.slice(0, 4096)),
       retryAfterMs: retryAfterMs(reply.headers, this.clock.date()),
       json: tryParse(withoutBom(text), MAX_DEPTH, MAX_VALUES),
     });
@@ -111,6 +121,7 @@ export class HttpClient {
 
   #broken(error) {
     if (error instanceof MediaError) return error;
-    return new ConnectionError(`${this.verb}: connection failed: ${this.redactor.quote(error.message || error.code)}`);
+    const reason = this.redactor.quote(error.message || error.code);
+    return new ConnectionError(`${this.verb}: connection failed: ${reason}`, TLS_REFUSAL.test(error.code));
   }
 }

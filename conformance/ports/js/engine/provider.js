@@ -5,11 +5,13 @@ import { HttpClient } from "./http.js";
 import { asText, canonical, equal } from "./json.js";
 import { read, stringAt } from "./paths.js";
 import { Redactor } from "./redactor.js";
+import { mayPass } from "./retry.js";
 
 const isTurnedAway = (status) => status >= 400 && status < 500 && status !== 408;
 
 export class Provider {
   mayBeCharged = false;
+  metPassingFault = false;
 
   constructor(verb, style, { env, clock, maxResponseBytes, maxQuoted }) {
     const { secrets, headersFor } = readCredentials(verb, style, env);
@@ -20,8 +22,13 @@ export class Provider {
 
   /** Sends a request that is not paid for. A 2xx reply goes to `request.read`, by default `json`. */
   async ask(request, { signal }) {
-    const { reply } = await this.http.open({ ...request, signal });
-    return this.#read(request, reply);
+    try {
+      const { reply } = await this.http.open({ ...request, signal });
+      return await this.#read(request, reply);
+    } catch (error) {
+      this.metPassingFault ||= !signal.aborted && mayPass(error);
+      throw error;
+    }
   }
 
   /** Sends a request that is paid for, once. */
@@ -36,7 +43,7 @@ export class Provider {
       if (error instanceof ReplyError && (!error.status || isTurnedAway(error.status))) {
         this.mayBeCharged = chargedBefore || opened.redirected;
       }
-      if (!this.mayBeCharged && (error.status === 429 || error instanceof ConnectionError)) error.transient = true;
+      if (!this.mayBeCharged && (error.status === 429 || error instanceof ConnectionError)) error.transient = !error.lasts;
       throw error;
     }
   }

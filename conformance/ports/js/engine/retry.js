@@ -1,25 +1,44 @@
 // Which faults may pass, and how long to wait for that (RETRY, FETCH-4).
-import { ConnectionError, NotJsonError } from "./errors.js";
+import { ConnectionError, CutShortError, NotJsonError } from "./errors.js";
 
-const MAX_FAULTS = 5;
+const MIN_TRIES = 5;
+const MAX_PAUSE_MS = 15_000;
+const MAX_OUTAGE_MS = 90_000;
+const PAUSES_FOR_SOMETHING_NEW_MS = [500, 1000, 2000];
 const HTTP_DATE = /^[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d GMT$/;
 
-const mayPass = (error) =>
-  error instanceof ConnectionError ||
+export const mayPass = (error) =>
+  (error instanceof ConnectionError && !error.lasts) ||
   error instanceof NotJsonError ||
   error.status >= 500 ||
   [408, 429].includes(error.status);
 
 /** Repeats `attempt` through passing faults. Never give it a request that is paid for. */
-export async function patiently(attempt, deadline, intervalMs) {
+export async function patiently(attempt, deadline, intervalMs, maxTries = Infinity) {
+  let outageMs = 0;
   for (let faults = 1; ; faults++) {
     try {
       return await attempt();
     } catch (error) {
-      if (!mayPass(error) || faults >= MAX_FAULTS) throw error;
-      await deadline.wait(Math.max(intervalMs, error.retryAfterMs ?? 0));
+      if (!mayPass(error) || faults >= maxTries || (faults >= MIN_TRIES && outageMs >= MAX_OUTAGE_MS)) throw error;
+      const pauseMs = Math.max(intervalMs, Math.min(intervalMs * 2 ** (faults - 1), MAX_PAUSE_MS));
+      outageMs += pauseMs;
+      await deadline.wait(Math.max(pauseMs, error.retryAfterMs ?? 0));
     }
   }
+}
+
+/** Waits a little for a job or a file that not all of the provider's servers have yet (FETCH-18, JOB-21). */
+export async function onceItIsThere(attempt, deadline) {
+  for (const pauseMs of PAUSES_FOR_SOMETHING_NEW_MS) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (error.status !== 404 && !(error instanceof CutShortError)) throw error;
+    }
+    await deadline.wait(pauseMs);
+  }
+  return attempt();
 }
 
 // Date.parse alone finds a date in almost any text.

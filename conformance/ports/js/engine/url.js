@@ -16,6 +16,14 @@ export const isBaseUrl = (text) => typeof text === "string" && parseUrl(text) &&
 /** REQ-1. */
 export const onBase = (baseUrl, path) => baseUrl.replace(/\/+$/, "") + path;
 
+/** A URL from a reply, which may lack the scheme, or the whole origin, of the base URL (FETCH-19). */
+export function absolute(text, baseUrl) {
+  const { protocol, origin } = new URL(baseUrl);
+  const url = text.replace(/^[ \t\r\n]+/, "").replace(/(?<![ \t\r\n])[ \t\r\n]+$/, "");
+  if (url.startsWith("//")) return protocol + url;
+  return url.startsWith("/") ? origin + url : url;
+}
+
 export function resolveUrl(location, from) {
   if (/^[a-z][a-z0-9+.-]*:/i.test(location)) return parseUrl(location);
   const base = from.site.origin + from.target;

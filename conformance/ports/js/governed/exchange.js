@@ -1,5 +1,6 @@
 // The one request of an invocation, and the checks on its reply (ASK-3 to ASK-6, STREAM).
 import { has, PNG_SIGNATURE } from "../bytes/match.js";
+import { isCutShort } from "../download/ending.js";
 import { spool } from "../download/folder.js";
 import { essenceOf } from "../download/label.js";
 import { Provider } from "../engine/provider.js";
@@ -59,6 +60,7 @@ export class Exchange {
     try {
       this.#checkHead(reply);
       const { sizeBytes, sha256 } = await spool(path, this.#checkedBody(reply));
+      if (isCutShort(this.mediaType, path)) throw new Fault("tool.media.invalid");
       return { mediaType: this.mediaType, sizeBytes, sha256 };
     } finally {
       reply.destroy();

@@ -1,8 +1,9 @@
 // From a wire entry's final reply to text or files (OUT-1 to OUT-4).
-import { isDataUri } from "../download/data-uri.js";
+import { isBase64Media, isDataUri } from "../download/data-uri.js";
 import { KINDS, linkedFile } from "../engine/files.js";
 import { asText } from "../engine/json.js";
 import { read } from "../engine/paths.js";
+import { isHttp } from "../engine/url.js";
 import { find, firstHolding, firstString } from "./select.js";
 
 export const itemsOf = (reply, { itemsPath = "", skip, flagsPath }, id) =>
@@ -11,17 +12,18 @@ export const itemsOf = (reply, { itemsPath = "", skip, flagsPath }, id) =>
   );
 
 /** `{files, text?}`, or `undefined` with neither. An inline file is `{type, inline: {base64, label} or {uri}}`. */
-export function readOutput({ kind, output }, reply, id, linkTo) {
+export function readOutput({ kind, output }, reply, id, linkTo, locate) {
   if (kind === "text") {
     const text = find(reply, output.textPath, id).map(asText).find((each) => each !== undefined);
     return text === undefined ? undefined : { files: [], text };
   }
   const { type } = KINDS[kind];
   const filesOf = (item) => {
-    const base64 = firstString(item, output.base64Path, id);
+    let [base64, address] = [output.base64Path, output.urlPath].map((selector) => firstString(item, selector, id));
+    if (base64 ? isHttp(base64) : address && isBase64Media(address)) [base64, address] = base64 ? ["", base64] : [address];
     if (base64 && isDataUri(base64)) return [{ type, inline: { uri: base64 } }];
     if (base64) return [{ type, inline: { base64, label: firstString(item, output.mimeTypePath, id) } }];
-    const url = output.link ? linkTo(item) : firstString(item, output.urlPath, id);
+    const url = output.link ? linkTo(item) : address && locate(address);
     if (!url) return [];
     return [isDataUri(url) ? { type, inline: { uri: url } } : linkedFile(kind, url)];
   };

@@ -6,10 +6,11 @@ import { MediaError } from "../engine/errors.js";
 import { fitsHandle } from "../engine/handle.js";
 import { sortedKeys } from "../engine/json.js";
 import { checkOptionValues } from "../engine/options.js";
+import { absolute } from "../engine/url.js";
 import { Input } from "./inputs.js";
 import { readOutput } from "./output.js";
 import { readParams } from "./params.js";
-import { capture, firstHolding, texts } from "./select.js";
+import { capture, firstHolding, reasonsIn, texts } from "./select.js";
 import { slotsIn } from "./slots.js";
 import { addressOf, buildRequest } from "./step.js";
 import { captureNames } from "./style.js";
@@ -46,7 +47,11 @@ export class WirePlan {
       return {
         ...build("provider_error"),
         ...this.#reading(call, !this.entry.result),
-        capture: (reply) => capture(reply, step.capture, fitsHandle),
+        capture: (reply) => {
+          const condition = firstHolding(reply, this.entry.partlyFailed);
+          const fault = condition && this.#reason(reply, condition, call);
+          return { ...capture(reply, step.capture, fitsHandle), ...(fault && { _fault: fault }) };
+        },
       };
     };
   }
@@ -84,14 +89,33 @@ export class WirePlan {
   output(reply, job) {
     const { entry, style } = this;
     const linkTo = (item) => addressOf(entry.output.link, this.#scope(job).with({ item }), style.baseUrl);
+    const locate = (url) => absolute(url, style.baseUrl);
     const failure = this.#failure(reply, job, { ifEmpty: false });
-    const output = failure ? undefined : readOutput(entry, reply, job.jobId, linkTo);
+    const output = failure ? undefined : readOutput(entry, reply, job.jobId, linkTo, locate);
     if (output) return output;
     throw (
       failure ??
+      this.partialFailure(job) ??
       this.#failure(reply, job, { ifEmpty: true }) ??
-      new MediaError("no_result", `${job.subject} gave no result`)
+      new MediaError("no_result", `${job.subject} gave no result${this.explain(reply, job)}`)
     );
+  }
+
+  /** JOB-20. */
+  partialFailure({ captures, subject }) {
+    return captures._fault && new MediaError("job_failed", `${subject} failed in part: ${captures._fault}`);
+  }
+
+  /** What to add to a message that lacks the provider's reason. */
+  explain(reply, { redactor }) {
+    const reasons = reasonsIn(reply);
+    return reasons.length > 0 ? `: ${redactor.quote(reasons.join("; "))}` : "";
+  }
+
+  #reason(reply, { path, reasonPath }, { jobId, redactor }) {
+    const given = texts(reply, reasonPath, jobId);
+    const reasons = new Set([...texts(reply, path, jobId), ...(given.length > 0 ? given : reasonsIn(reply))]);
+    return redactor.quote([...reasons].join("; ")) || `see ${path} in the reply`;
   }
 
   #failure(reply, job, { ifEmpty }) {
@@ -106,16 +130,20 @@ export class WirePlan {
         job.jobId,
       );
       if (!condition) continue;
-      const reasons = [condition.path, condition.reasonPath].flatMap((selector) => texts(reply, selector, job.jobId));
-      return new MediaError(code, `${job.subject} ${what}: ${job.redactor.quote(reasons.join("; "))}`);
+      return new MediaError(code, `${job.subject} ${what}: ${this.#reason(reply, condition, job)}`);
     }
     return undefined;
   }
 
   /** How the reply to a step is read (OUT-5, JOB-3). */
   #reading(call, isFinal) {
+    const quoting = (error) => {
+      if (error.text?.trim() && !error.text.includes("\0")) error.message += `: ${call.redactor.quote(error.text)}`;
+      throw error;
+    };
+    const json = (reply) => call.provider.json(reply).catch(quoting);
     return {
-      read: isFinal && this.entry.output.body ? (reply) => receiveBody(call, reply) : undefined,
+      read: isFinal && this.entry.output.body ? (reply) => receiveBody(call, reply) : json,
       isRefusal: (json) => firstHolding(json, this.entry.refused, call.jobId) !== undefined,
     };
   }
@@ -137,7 +165,7 @@ export class WirePlan {
       for (const { file } of inputs.filter((input) => input.needsUpload))
         file.value = await this.#upload(file, call, deadline);
     } catch (error) {
-      if (error.code === "transport" || error.status === 429) error.transient = true;
+      if (error.code === "transport" || error.status === 429) error.transient = !error.lasts;
       throw error;
     }
   }

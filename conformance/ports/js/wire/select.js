@@ -25,6 +25,18 @@ export const texts = (root, selector, id) => find(root, selector, id).map(asText
 export const firstString = (root, selector, id) =>
   find(root, selector, id).find((value) => typeof value === "string" && value !== "");
 
+const KEY_OF_A_REASON = /error|message|msg|detail|reason|fail/i;
+
+/** The provider's reason, wherever it is (JOB-22). */
+export function reasonsIn(root) {
+  const search = (value, isReason) => {
+    if (Array.isArray(value)) return value.flatMap((item) => search(item, isReason));
+    if (isObject(value)) return sortedKeys(value).flatMap((key) => search(value[key], isReason || KEY_OF_A_REASON.test(key)));
+    return isReason && typeof value === "string" && value !== "" ? [value] : [];
+  };
+  return [...new Set(search(root, false))];
+}
+
 /** The first of `conditions` that holds. */
 export function firstHolding(root, conditions = [], id = undefined) {
   const counts = (condition, value) => condition.in?.some((each) => equal(each, value)) ?? value !== "";

@@ -4,7 +4,7 @@ import { jsonBody } from "../engine/http.js";
 import { clone, equal, isObject, merged, sortedKeys } from "../engine/json.js";
 import { child, read, write } from "../engine/paths.js";
 import { HEADER_VALUE } from "../engine/rules.js";
-import { encodeSegment, onBase, parseUrl } from "../engine/url.js";
+import { absolute, encodeSegment, onBase, parseUrl } from "../engine/url.js";
 import { encodeForm } from "./multipart.js";
 import { segmentsOf, slotsIn, wholeSlot } from "./slots.js";
 
@@ -19,7 +19,7 @@ export function buildRequest(step, scope, { baseUrl, method = "POST", providerOp
 }
 
 export function addressOf(step, scope, baseUrl) {
-  const address = step.path ? onBase(baseUrl, scope.path(step.path)) : fillUrl(step.url, scope);
+  const address = step.path ? onBase(baseUrl, scope.path(step.path)) : absolute(fillUrl(step.url, scope), baseUrl);
   const query = scope.texts(step.query);
   const pairs = sortedKeys(query).map((name) => `${encodeSegment(name)}=${encodeSegment(query[name])}`);
   return pairs.length > 0 ? `${address}${address.includes("?") ? "&" : "?"}${pairs.join("&")}` : address;

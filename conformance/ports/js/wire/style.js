@@ -104,6 +104,7 @@ const entryFields = {
   queue: step({ idsPath: selector }, ["idsPath"]),
   done: is.all(conditions, is.nonEmpty),
   failed: failures,
+  partlyFailed: failures,
   refused: failures,
   result: step(),
   cancel: step(),
@@ -119,7 +120,7 @@ export const isWireEntry = (entry) =>
   isObject(entry) && ("params" in entry || "output" in entry) && !("resultPath" in entry);
 const startsOf = (entry) => [entry, ...(entry.variants ?? [])].map((each) => each.start);
 const capturesOf = (steps) => steps.flatMap((each) => Object.keys(each.capture ?? {}));
-export const captureNames = (entry) => capturesOf(startsOf(entry));
+export const captureNames = (entry) => [...capturesOf(startsOf(entry)), ...(entry.partlyFailed?.length ? ["_fault"] : [])];
 
 export function wireEntry(entry, at) {
   is.record(entryFields, ["mode", "kind", "params", "start", "output"])(entry, at);

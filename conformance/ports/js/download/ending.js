@@ -1,0 +1,143 @@
+// Whether a file provably ends early (WHOLE-1). Each walk returns at the file's end, or at bytes that prove nothing.
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { HEAD_BYTES } from "../bytes/sniff.js";
+
+const BOXES = ["ftyp", "moov", "mdat", "moof", "mfra", "sidx", "meta", "uuid", "free", "skip", "wide"];
+const UNKNOWN_SIZE = 1e9;
+
+class CutShort extends Error {}
+
+class Cursor {
+  #at = 0;
+
+  constructor(size, read) {
+    Object.assign(this, { size, read });
+  }
+
+  get left() {
+    return this.size - this.#at;
+  }
+
+  skip(count) {
+    if (count > this.left) throw new CutShort();
+    this.#at += count;
+  }
+
+  take(count) {
+    this.skip(count);
+    return this.read(this.#at - count, count);
+  }
+
+  text = (count) => this.take(count).toString("latin1");
+  number = (count) => this.take(count).reduce((sum, byte) => sum * 256 + byte, 0);
+
+  find(mark, seen = "") {
+    while (!seen.includes(mark)) seen = seen.slice(-mark.length) + this.text(Math.min(this.left, 2 ** 16) || 1);
+  }
+}
+
+function png(at) {
+  at.skip(8);
+  for (let name; name !== "IEND"; ) {
+    const size = at.number(4);
+    name = at.text(4);
+    if (!/^[A-Za-z]{4}$/.test(name)) return;
+    at.skip(size + 4);
+  }
+}
+
+function jpeg(at) {
+  at.skip(2);
+  for (let marker = 0xd8; marker !== 0xda; ) {
+    if (marker === 0x00 || marker === 0xd9 || at.number(1) !== 0xff) return;
+    do marker = at.number(1);
+    while (marker === 0xff);
+    if (marker > 0x01 && (marker < 0xd0 || marker > 0xd9)) at.skip(Math.max(0, at.number(2) - 2));
+  }
+  at.find("\xff\xd9");
+}
+
+function gif(at) {
+  const skipColours = (flags) => at.skip(flags & 0x80 ? 6 << (flags & 7) : 0);
+  skipColours(at.take(13)[10]);
+  for (let block; "!,".includes((block = at.text(1))); ) {
+    if (block === ",") skipColours(at.take(9)[8]);
+    at.skip(1);
+    for (let size; (size = at.number(1)); ) at.skip(size);
+  }
+}
+
+function svg(at) {
+  const head = at.text(Math.min(at.left, HEAD_BYTES));
+  if (!/<svg[^>]*\/>/.test(head)) at.find("</svg", head);
+}
+
+function riff(at) {
+  const size = at.take(8).readUInt32LE(4);
+  const spare = at.text(4) === "WEBP" ? 0 : 8;
+  if (size < UNKNOWN_SIZE) at.skip(Math.max(0, size - 4 - spare));
+}
+
+function boxes(at) {
+  while (at.left >= 8) {
+    const size = at.number(4);
+    if (!BOXES.includes(at.text(4))) return;
+    const rest = size === 1 ? at.number(8) - 16 : size - 8;
+    if (rest < 0) return;
+    at.skip(rest);
+  }
+}
+
+function matroska(at) {
+  for (const element of ["\x1a\x45\xdf\xa3", "\x18\x53\x80\x67"]) {
+    const first = at.text(4) === element && at.number(1);
+    if (!first) return;
+    const more = Math.clz32(first) - 24;
+    const mask = 0x7f >> more;
+    const rest = at.take(more);
+    if ((first & mask) === mask && rest.every((byte) => byte === 0xff)) return;
+    at.skip(rest.reduce((sum, byte) => sum * 256 + byte, first & mask));
+  }
+}
+
+function ogg(at) {
+  while (at.left >= 4 && at.text(4) === "OggS") at.skip(at.take(at.take(23)[22]).reduce((sum, size) => sum + size, 0));
+}
+
+const WALKS = [
+  [png, "image/png"],
+  [jpeg, "image/jpeg"],
+  [gif, "image/gif"],
+  [svg, "image/svg+xml"],
+  [ogg, "audio/ogg"],
+  [riff, "image/webp", "audio/wav", "video/x-msvideo"],
+  [matroska, "video/webm", "video/x-matroska"],
+  [boxes, "image/avif", "image/heic", "audio/mp4", "video/mp4", "video/quicktime", "video/3gpp"],
+];
+
+function walksOffTheEnd(mimeType, cursor) {
+  try {
+    WALKS.find((row) => row.includes(mimeType))?.[0](cursor);
+    return false;
+  } catch (error) {
+    if (error instanceof CutShort) return true;
+    throw error;
+  }
+}
+
+/** `source` is the file's bytes, or its path. */
+export function isCutShort(mimeType, source) {
+  if (Buffer.isBuffer(source))
+    return walksOffTheEnd(mimeType, new Cursor(source.length, (at, count) => source.subarray(at, at + count)));
+  const file = openSync(source);
+  const read = (at, count) => {
+    const bytes = Buffer.alloc(count);
+    readSync(file, bytes, 0, count, at);
+    return bytes;
+  };
+  try {
+    return walksOffTheEnd(mimeType, new Cursor(fstatSync(file).size, read));
+  } finally {
+    closeSync(file);
+  }
+}

@@ -1,0 +1,135 @@
+"""Whether a file provably ends early (specs/download.md, WHOLE-1). Sizes are followed, and nothing is decoded."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import BinaryIO, Literal
+
+from .formats import SNIFF_BYTES
+
+_BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"mfra", b"sidx", b"meta", b"uuid", b"free", b"skip", b"wide")
+_UNKNOWN_SIZE = 10**9  # a server that streams sound writes a huge size, and each writes another
+
+
+class _Cursor:
+    """It raises EOFError for what the file is too short for."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.left = file.seek(0, os.SEEK_END)
+        file.seek(0)
+
+    def skip(self, count: int) -> None:
+        if count > self.left:
+            raise EOFError
+        self.left -= count
+        self._file.seek(count, os.SEEK_CUR)
+
+    def take(self, count: int) -> bytes:
+        if count > self.left:
+            raise EOFError
+        self.left -= count
+        return self._file.read(count)
+
+    def number(self, count: int, order: Literal["big", "little"] = "big") -> int:
+        return int.from_bytes(self.take(count), order)
+
+    def find(self, mark: bytes, seen: bytes = b"") -> None:
+        while mark not in seen:
+            seen = seen[-len(mark) :] + self.take(min(self.left, 2**16) or 1)
+
+
+def is_cut_short(file: BinaryIO, mime_type: str) -> bool:
+    """Each walk returns at the file's end, or at bytes that it does not know, which prove nothing."""
+    try:
+        if mime_type in _WALKS:
+            _WALKS[mime_type](_Cursor(file))
+    except EOFError:
+        return True
+    return False
+
+
+def _png(at: _Cursor) -> None:
+    at.skip(8)
+    name = b""
+    while name != b"IEND":
+        size, name = at.number(4), at.take(4)
+        if not name.isalpha():
+            return
+        at.skip(size + 4)
+
+
+def _jpeg(at: _Cursor) -> None:
+    at.skip(2)
+    marker = 0xD8
+    while marker != 0xDA:  # a thumbnail before the pixels has an end mark of its own
+        if marker in (0x00, 0xD9) or at.number(1) != 0xFF:
+            return
+        while (marker := at.number(1)) == 0xFF:
+            continue
+        if marker > 0x01 and not 0xD0 <= marker <= 0xD9:
+            at.skip(max(0, at.number(2) - 2))
+    at.find(b"\xff\xd9")
+
+
+def _gif(at: _Cursor) -> None:
+    def skip_colours(flags: int) -> None:
+        at.skip(6 << (flags & 7) if flags & 0x80 else 0)
+
+    skip_colours(at.take(13)[10])
+    while (block := at.take(1)) in (b"!", b","):
+        if block == b",":
+            skip_colours(at.take(9)[8])
+        at.skip(1)
+        while size := at.number(1):
+            at.skip(size)
+
+
+def _svg(at: _Cursor) -> None:
+    head = at.take(min(at.left, SNIFF_BYTES))
+    if not re.search(rb"<svg[^>]*/>", head):
+        at.find(b"</svg", head)
+
+
+def _riff(at: _Cursor) -> None:
+    at.skip(4)
+    size, form = at.number(4, "little"), at.take(4)
+    if size < _UNKNOWN_SIZE:
+        at.skip(max(0, size - (4 if form == b"WEBP" else 12)))  # some writers of sound count the header too
+
+
+def _boxes(at: _Cursor) -> None:
+    while at.left >= 8:
+        size, name = at.number(4), at.take(4)
+        if name not in _BOXES or (rest := at.number(8) - 16 if size == 1 else size - 8) < 0:
+            return
+        at.skip(rest)
+
+
+def _matroska(at: _Cursor) -> None:
+    for element in (b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"):
+        if at.take(4) != element or not (first := at.number(1)):
+            return
+        more = 8 - first.bit_length()
+        unknown = 2 ** (7 * more + 7) - 1  # as in a live recording
+        if (size := (first << 8 * more | at.number(more)) & unknown) == unknown:
+            return
+        at.skip(size)
+
+
+def _ogg(at: _Cursor) -> None:
+    while at.left >= 4 and at.take(4) == b"OggS":
+        at.skip(sum(at.take(at.take(23)[22])))
+
+
+_WALKS: Mapping[str, Callable[[_Cursor], None]] = {
+    "image/png": _png,
+    "image/jpeg": _jpeg,
+    "image/gif": _gif,
+    "image/svg+xml": _svg,
+    "audio/ogg": _ogg,
+    **dict.fromkeys(["image/webp", "audio/wav", "video/x-msvideo"], _riff),
+    **dict.fromkeys(["video/webm", "video/x-matroska"], _matroska),
+    **dict.fromkeys(["image/avif", "image/heic", "audio/mp4"], _boxes),
+    **dict.fromkeys(["video/mp4", "video/quicktime", "video/3gpp"], _boxes),
+}

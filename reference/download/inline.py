@@ -1,0 +1,82 @@
+"""Media that a reply holds itself, in the spellings that servers use."""
+
+import re
+from contextlib import suppress
+from io import BytesIO
+from urllib.parse import unquote_to_bytes
+
+import pybase64
+
+from ..binary import sniff
+from ..core.errors import MediaError
+from ..core.results import MediaFile
+from .labels import Quote, type_and_extension
+
+_DATA_URI = re.compile(r"data:([^,]*?)(; *base64 *)?,", re.IGNORECASE)
+
+
+def is_inline(file: MediaFile) -> bool:
+    return "data" in file or is_data_uri(file.get("url", ""))
+
+
+def is_data_uri(url: str) -> bool:
+    return url[:5].lower() == "data:"
+
+
+def is_base64_media(text: str) -> bool:
+    with suppress(ValueError):
+        return len(text) >= 64 and "." not in text and sniff(decode_base64(text.encode())) is not None
+    return False
+
+
+def inline_file(verb: str, file_type: str, content: bytes | bytearray, label: str, quote: Quote) -> MediaFile:
+    mime_type, _ = type_and_extension(verb, BytesIO(content), label, quote)
+    return {"type": file_type, "mimeType": mime_type, "data": pybase64.b64encode_as_string(content)}
+
+
+def decoded(verb: str, files: list[MediaFile], quote: Quote) -> tuple[list[MediaFile], list[MediaError]]:
+    """The good files, with inline media in standard base64, and the errors of the others."""
+    good, errors = [], []
+    for file in files:
+        try:
+            if is_inline(file):
+                file = inline_file(verb, file["type"], *decode_inline(verb, file), quote)
+            good.append(file)
+        except MediaError as error:
+            errors.append(error)
+    return good, errors
+
+
+def decode_inline(verb: str, file: MediaFile) -> tuple[bytes, str]:
+    """Its bytes and its label."""
+    if "data" not in file:
+        return decode_data_uri(verb, file["url"])
+    return decode_payload(verb, file["data"], file["mimeType"])
+
+
+def decode_payload(verb: str, text: str, label: str = "") -> tuple[bytes, str]:
+    if is_data_uri(text):
+        return decode_data_uri(verb, text)
+    with suppress(ValueError):  # hex is valid base64 too, and would decode to noise
+        if sniff(content := bytes.fromhex(text)):
+            return content, label
+    try:
+        return decode_base64(text.encode()), label
+    except ValueError:
+        raise MediaError("invalid_media", f"{verb}: a file's base64 does not decode") from None
+
+
+def decode_data_uri(verb: str, uri: str) -> tuple[bytes, str]:
+    with suppress(ValueError):
+        if head := _DATA_URI.match(uri):
+            payload = uri[head.end() :]
+            if head[2]:
+                return decode_base64(unquote_to_bytes(payload.partition("#")[0])), head[1]
+            return unquote_to_bytes(payload), head[1]
+    raise MediaError("invalid_media", f"{verb}: a data: URI does not decode")
+
+
+def decode_base64(text: bytes) -> bytes:
+    """Either alphabet, with or without padding and line breaks. Raises ValueError on anything else."""
+    digits = text.translate(bytes.maketrans(b"-_", b"+/"), b" \t\r\n").rstrip(b"=")
+    return pybase64.b64decode(digits + b"=" * (-len(digits) % 4), validate=True)
