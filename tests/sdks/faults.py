@@ -20,6 +20,7 @@ from mediaconform.fake_server.tls import Authority, throwaway_authority
 from .pins import NODE, pinned
 from .processes import FOLDER
 from .providers import scenarios
+from .scenario import simulated
 
 PAGE = FOLDER.parent.parent / "docs/sdk-faults.md"
 NO_SUCH_STEP = "–"
@@ -72,7 +73,8 @@ def reference_on(provider: str) -> Client:
 
 
 async def audit(client: Client, authority: Authority) -> Runs:
-    auditor = Auditor(Launch(client.command), load_provider(client.provider), authority, _LIMITS)
+    with simulated(client.provider) as source:
+        auditor = Auditor(Launch(client.command), load_provider(source), authority, _LIMITS)
     runs = [await auditor.run_with_no_fault()]
     faults = [each for each in possible_faults(runs[0].simulator) if str(each) in PLAYED]
     if client.leaves_download:

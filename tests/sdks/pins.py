@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from datetime import date
 
 from .processes import FOLDER
 
@@ -13,7 +14,8 @@ def _required(file: str) -> dict[str, str]:
 
 PYTHON = _required("requirements.txt")
 NODE: dict[str, str] = json.loads((FOLDER / "package.json").read_text())["dependencies"]
-VEO_VERSION = _required("requirements-veo.txt")["google-genai"]
+# When the SDKs were pinned. Defaults are judged by this day, so that no verdict changes with the clock.
+PINNED_ON = date(2027, 1, 2)
 
 
 def pinned(package: str, packages: Mapping[str, str] = NODE | PYTHON) -> str:

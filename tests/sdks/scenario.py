@@ -2,9 +2,11 @@
 
 import asyncio
 import base64
+import json
 import os
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ import httpx
 
 from mediaconform.conformance.casefile.sharing import on_fake_origins
 from mediaconform.fake_server import content, templates
+from mediaconform.fake_server.simulation.provider import BUNDLED
 from mediaconform.fake_server.simulation.simulator import KEY
 from mediaconform.reference import Host, create_media, load_style
 from mediaconform.reference.core.host import RealClock
@@ -63,6 +66,23 @@ def engine(name: str, origins: Origins) -> Engine:
     style = templates.fill(on_fake_origins(load_style(name)), {"server": server, "cdn": server})
     host = Host(clock=_HurriedClock(), env={style["auth"]["env"][0]: KEY})
     return create_media(style, host, allow_private_origins=list(origins.values()))
+
+
+@contextmanager
+def simulated(style: str) -> Iterator[str]:
+    """The provider's name or file. BFL's SDK fetches no file from loopback, but for its own base URL."""
+    if style != "bfl":
+        yield style
+        return
+    provider = json.loads((BUNDLED / "bfl.json").read_bytes())
+    for route in provider["routes"]:
+        if route["step"] == "start":
+            route["fileUrl"] = "{server}/files/{fileId}"
+    provider["routes"].append({"request": "GET /files/{id}", "step": "download"})
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "bfl.json")
+        file.write_text(json.dumps(provider))
+        yield str(file)
 
 
 def default(style: str, verb: str, parameter: str = "model") -> Any:

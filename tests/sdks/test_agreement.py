@@ -5,13 +5,12 @@ from unittest import mock
 
 import fal_client
 import pytest
-from google import genai
 from replicate.client import Client
 from runwayml import RunwayML
 
 from .fal_origin import pointed_at
 from .providers import scenarios
-from .scenario import engine
+from .scenario import engine, simulated
 from .traffic import KEY, meanings
 
 SCENARIOS = scenarios()
@@ -19,7 +18,8 @@ SCENARIOS = scenarios()
 
 @pytest.fixture
 def provider(simulate, style):
-    provider = simulate(style)
+    with simulated(style) as source:
+        provider = simulate(source)
     # fal-client reads its hosts once, as it is imported, and each test has a new port.
     with mock.patch("time.sleep"), pointed_at(provider.origins["server"]):
         yield provider
@@ -44,23 +44,6 @@ def test_both_send_the_same_requests_and_get_the_same_bytes(scenario, provider):
 
     assert meanings(provider.journal) == theirs
     assert any(KEY in value for value in theirs[0].headers.values())
-
-
-def test_veo_still_needs_the_older_google_sdk(simulate):
-    provider = simulate("gemini")
-    with pytest.raises(ValueError, match="only supported"), genai.Client() as client:
-        client.models.generate_videos(model="veo", source={"prompt": "a fox"})
-    assert provider.journal == []
-
-
-def test_googles_sdk_accepts_a_simulated_interaction(simulate):
-    provider = simulate("gemini")
-    with genai.Client() as client:
-        job = client.interactions.create(model="gemini-omni-1.2-flash", input="a fox", background=True)
-        while job.status in ("queued", "in_progress"):
-            job = client.interactions.get(job.id)
-
-        assert [client.files.download(file=job.output_video.uri)] == paid_for(provider)
 
 
 def replicate_job():

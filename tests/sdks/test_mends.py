@@ -34,6 +34,8 @@ MENDS = {
         "task.create(model='gen4_image', prompt_text='a', ratio='1024:1024')")),
     "lumaai": ("luma", "start/500/once", "max_retries=0", python(
         f"import lumaai; lumaai.LumaAI({RETRIES}).generations.image.create(model='photon-1', prompt='a')")),
+    "luma-agents": ("luma", "start/500/once", "max_retries=0", python(
+        f"import luma_agents; luma_agents.Luma({RETRIES}).generations.create(prompt='a')")),
     "elevenlabs retries": ("elevenlabs", "start/500/once", '"max_retries": 0', python(
         f"{ELEVENLABS}; voices = ElevenLabs(api_key=key, base_url=url).voices\n"
         f"voices.ivc.create(name='a', files=[('a.mp3', b'a')], request_options=dict({RETRIES}))")),

@@ -6,6 +6,8 @@ import pytest
 
 from mediaconform import styles
 from mediaconform.reference import load_style
+from mediaconform.reference.wire.entry import read_wire_entry
+from mediaconform.reference.wire.start import plan_start
 
 from .providers import scenarios
 
@@ -39,9 +41,11 @@ def test_a_note_names_exactly_the_sdk_that_checks_its_verb(name, verb):
 def test_the_check_gives_every_parameter_and_takes_every_variant(name, verb):
     entry = ENTRIES[name, verb]
     given = [
-        {key for key, value in each.args.items() if value is not None} for each in scenarios_of(name, verb)
+        {key: value for key, value in each.args.items() if value is not None}
+        for each in scenarios_of(name, verb)
     ]
-    chosen_by = [variant["when"] for variant in entry.get("variants", ())]
+    read = read_wire_entry(verb, entry)
+    taken = [plan_start(read, args, None, {}).step for args in given]
 
     assert {key for key, rules in entry["params"].items() if "default" not in rules} <= set().union(*given)
-    assert {next((when for when in chosen_by if when in args), None) for args in given} == {None, *chosen_by}
+    assert set(map(id, taken)) == {id(read.start), *(id(variant.start) for variant in read.variants)}

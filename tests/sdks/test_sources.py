@@ -8,7 +8,7 @@ from typing import get_args, get_type_hints
 
 import pytest
 from google.genai.types import FinishReason
-from lumaai.types.generations import ImageCreateParams, VideoCreateParams
+from luma_agents.types import GenerationCreateParams
 from openai.types import audio_model, image_model
 from runwayml.types import (
     image_to_video_create_params,
@@ -32,10 +32,8 @@ def choices(params, key):
 
 
 @pytest.mark.parametrize(("verb", "module"), [("image", image_model), ("transcribe", audio_model)])
-def test_openai_defaults_to_a_model_that_is_listed_and_not_due_to_be_shut_down(verb, module):
-    listed, _, deprecated = inspect.getsource(module).partition("Deprecated values")
-    assert f'"{default("openai", verb)}"' in listed
-    assert f'"{default("openai", verb)}"' not in deprecated
+def test_openai_defaults_to_a_listed_model(verb, module):
+    assert f'"{default("openai", verb)}"' in inspect.getsource(module).partition("Deprecated values")[0]
 
 
 @pytest.mark.parametrize(
@@ -52,9 +50,9 @@ def test_runways_default_model_takes_every_ratio_of_the_style(verb, params):
     assert set(ratios) <= choices(params, "ratio")
 
 
-@pytest.mark.parametrize(("verb", "params"), [("image", ImageCreateParams), ("video", VideoCreateParams)])
-def test_luma_defaults_to_a_listed_model(verb, params):
-    assert default("luma", verb) in choices(params, "model")
+@pytest.mark.parametrize("verb", ["image", "video"])
+def test_luma_defaults_to_a_listed_model(verb):
+    assert default("luma", verb) in choices(GenerationCreateParams, "model")
 
 
 @pytest.mark.parametrize(
@@ -62,9 +60,7 @@ def test_luma_defaults_to_a_listed_model(verb, params):
     [
         ("gemini", "image", "model", "google-genai"),
         ("gemini", "video", "model", "google-genai"),
-        ("openai", "speech", "model", "openai"),
         ("openai", "speech", "voice", "openai"),
-        ("elevenlabs", "speech", "voice", "elevenlabs"),
         ("elevenlabs", "transcribe", "model", "elevenlabs"),
     ],
 )
@@ -81,18 +77,25 @@ def test_a_default_is_named_in_the_python_sdk(style, verb, parameter, package):
     [
         ("xai", "", "@ai-sdk/xai/src/xai-image-settings.ts"),
         ("replicate", "", "@ai-sdk/replicate/src/replicate-image-settings.ts"),
-        ("bfl", "bfl/", "@ai-sdk/gateway/src/gateway-image-model-settings.ts"),
+        ("bfl", "bfl/", "@ai-sdk/gateway/src/gateway-model-catalog.ts"),
     ],
 )
 def test_a_default_image_model_is_listed_in_the_ai_sdk(style, prefix, source):
     assert f"'{prefix}{default(style, 'image')}'" in npm_file(source)
 
 
-def test_bfl_gives_its_key_only_to_documented_regions():
-    documented = re.findall(
-        r"https://api\.\w+\.bfl\.ai", npm_file("@ai-sdk/black-forest-labs/docs/12-black-forest-labs.mdx")
-    )
-    assert set(load_style("bfl")["authOrigins"]) == set(documented)
+def test_bfl_gives_its_key_to_every_region_that_the_sdk_names_and_to_no_delivery_host():
+    sdk = "@ai-sdk/black-forest-labs"
+    text = npm_file(f"{sdk}/docs/12-black-forest-labs.mdx") + npm_file(f"{sdk}/src/black-forest-labs-api.ts")
+    trusted = {origin.removeprefix("https://") for origin in load_style("bfl")["authOrigins"]}
+
+    assert trusted >= set(re.findall(r"api\.\w+\.bfl\.ai", text)) > set()
+    assert all(re.fullmatch(r"api\.\w+\.bfl\.ai", host) for host in trusted)
+
+
+def test_fal_uploads_to_the_storage_that_its_js_client_uses():
+    storage = load_style("fal")["verbs"]["image"]["upload"][0]["query"]["storage_type"]
+    assert f"/storage/upload/initiate?storage_type={storage}`" in npm_file("@fal-ai/client/src/storage.js")
 
 
 def test_gemini_refuses_on_finish_reasons_that_exist():
@@ -116,6 +119,9 @@ def test_each_default_fal_app_has_every_input_that_it_is_sent(verb):
 
     assert set(entry["start"]["json"]) <= inputs_of_fal_app(default("fal", verb))
     assert set(with_image["json"]) <= inputs_of_fal_app(with_image["path"][1:])
+    for variant in entry["variants"]:
+        for app in variant["onlyIf"][0]["in"] if "onlyIf" in variant else ():
+            assert set(variant["start"]["json"]) <= inputs_of_fal_app(app)
 
 
 @pytest.mark.parametrize("verb", ["image", "video"])

@@ -17,7 +17,7 @@ def _client() -> ElevenLabs:
 
 def _speak() -> Output:
     pieces = _client().text_to_speech.convert(
-        default("elevenlabs", "speech", "voice"),
+        "v1",
         text=PROMPT, model_id="eleven_multilingual_v2", language_code="fr", seed=7, output_format="mp3_44100_128",
     )  # fmt: skip
     return [b"".join(pieces)]
@@ -42,6 +42,7 @@ def _without_unset_fields(sent: Sent) -> None:
 
 _scenario = partial(Scenario, style="elevenlabs", sdk=pinned("elevenlabs"), tidy=_without_unset_fields)
 _SPEECH = {
+    "voice": "v1",
     "text": PROMPT,
     "model": "eleven_multilingual_v2",
     "language": "fr",

@@ -6,23 +6,28 @@ from ..scenario import INPUT, PROMPT, Json, Output, Scenario, base_url, default,
 from ..traffic import Sent
 
 EDIT_APP = "fal-ai/flux/dev/image-to-image"
-ANIMATE_APP = "fal-ai/kling-video/v2.1/master/image-to-video"
+ANIMATE_APP = "fal-ai/kling-video/v2.5-turbo/pro/image-to-video"
+V3_APP = "fal-ai/kling-video/v3/pro/image-to-video"
 
 
 def _run(app: str, inputs: Json) -> Output:
     import fal_client  # only now, since it reads its hosts as it is imported
 
     client = fal_client.SyncClient()
-    if "image_url" in inputs:
+    for name in inputs.keys() & {"image_url", "start_image_url"}:
         with pointed_at(base_url()):
             url = client.upload(INPUT, "image/png", "image.png", repository="fal", fallback_repository=[])
-        inputs = inputs | {"image_url": url}
+        inputs = inputs | {name: url}
     result = client.submit(app, inputs).get()
     return [fetched(file["url"]) for file in result.get("images") or [result["video"]]]
 
 
 def _tidy(sent: Sent) -> None:
     sent.query.pop("logs", None)  # "false"
+    if "storage_type" in sent.query:
+        sent.query["storage_type"] = (
+            "fal-cdn-v3"  # as fal's JS client asks of this route; see test_sources.py
+        )
     if sent.method == "PUT":
         del sent.headers["authorization"]  # the upload's URL is signed; see docs/sdk-faults.md
 
@@ -51,4 +56,9 @@ SCENARIOS = [
         "animate", "video", ANIMATE_APP, {"image": INPUT, "seconds": 5}, {"image_url": INPUT, "duration": "5"}
     ),
     _scenario("app", "video", "acme/video", {"model": "acme/video", "image": INPUT}, {"image_url": INPUT}),
+    _scenario("startImage", "video", V3_APP, {"model": V3_APP, "image": INPUT}, {"start_image_url": INPUT}),
+    *(
+        _scenario("named", verb, default("fal", verb), {"model": default("fal", verb)}, {})
+        for verb in ("image", "video")
+    ),
 ]

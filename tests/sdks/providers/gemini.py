@@ -1,17 +1,17 @@
+import time
 from functools import partial
 from typing import Any
 
 from google import genai
 from google.genai import types
 
-from ..pins import VEO_VERSION, pinned
-from ..processes import with_veo_sdk
+from ..pins import pinned
 from ..scenario import INPUT, PNG, PROMPT, Json, Output, Scenario, default, in_base64
 from ..traffic import Sent
 
 
 def _draw(images: list[bytes]) -> Output:
-    # This release would choose /v1. The style stays on /v1beta, where Veo is.
+    # This release would choose /v1. The style stays on /v1beta.
     client = genai.Client(http_options={"api_version": "v1beta"})
     reply: Any = client.models.generate_content(
         model=default("gemini", "image"),
@@ -44,23 +44,35 @@ def _image(name: str, images: list[bytes]) -> Scenario:
 
 
 def _film(image: bytes | None) -> Output:
-    config = {"duration_seconds": 8, "aspect_ratio": "9:16", "resolution": "720p", "negative_prompt": "rain"}
-    return with_veo_sdk(
-        version=VEO_VERSION, model=default("gemini", "video"),
-        prompt=PROMPT, image=image and in_base64(image), config=config,
-    )  # fmt: skip
+    frames = [{"type": "image", "mime_type": "image/png", "data": in_base64(image)}] if image else []
+    client: Any = genai.Client(http_options={"api_version": "v1beta"})
+    job = client.interactions.create(
+        model=default("gemini", "video"),
+        input=[{"type": "text", "text": PROMPT}, *frames],
+        response_format={
+            "type": "video",
+            "delivery": "uri",
+            "duration": "8s",
+            "aspect_ratio": "9:16",
+            "resolution": "720p",
+        },
+        background=True,
+    )
+    while job.status in ("queued", "in_progress"):  # the SDK has no loop of its own
+        time.sleep(1)
+        job = client.interactions.get(job.id)
+    return [client.files.download(file=job.output_video.uri)]
+
+
+def _without_stream(sent: Sent) -> None:
+    sent.query.pop("stream", None)  # "false"
 
 
 def _video(name: str, image: bytes | None) -> Scenario:
-    args: Json = {
-        "prompt": PROMPT,
-        "seconds": 8,
-        "aspectRatio": "9:16",
-        "resolution": "720p",
-        "negativePrompt": "rain",
-        "image": image,
-    }
-    return Scenario(name, "gemini", "video", f"google-genai {VEO_VERSION}", args, partial(_film, image))
+    args: Json = {"prompt": PROMPT, "seconds": 8, "aspectRatio": "9:16", "resolution": "720p", "image": image}
+    return Scenario(
+        name, "gemini", "video", pinned("google-genai"), args, partial(_film, image), _without_stream
+    )
 
 
 SCENARIOS = [_image("text", []), _image("edit", [INPUT, PNG]), _video("text", None), _video("animate", INPUT)]

@@ -1,41 +1,39 @@
 from functools import partial
 
-from lumaai import LumaAI
+from luma_agents import Luma
 
 from ..pins import pinned
-from ..scenario import INPUT_URL, PROMPT, Json, Output, Scenario, default, fetched
+from ..scenario import INPUT, INPUT_URL, PROMPT, Json, Output, Scenario, default, fetched, in_base64
 
 
-def _inputs(verb: str, url: str) -> Json:
-    if verb == "image":
-        return {"format": "png", "image_ref": [{"url": url}]}
-    return {
-        "duration": "9s",
-        "resolution": "720p",
-        "loop": False,
-        "keyframes": {"frame0": {"type": "image", "url": url}},
-    }
-
-
-def _create(verb: str) -> Output:
-    generations = LumaAI().generations
-    job = getattr(generations, verb).create(
-        model=default("luma", verb),
-        prompt=PROMPT,
-        aspect_ratio="4:3",
-        **_inputs(verb, INPUT_URL),
+def _create(verb: str, inputs: Json) -> Output:
+    generations = Luma().generations
+    job = generations.create(
+        type=verb, model=default("luma", verb), prompt=PROMPT, aspect_ratio="4:3", **inputs
     )
     while job.state not in ("completed", "failed"):  # the SDK has no loop of its own
         job = generations.get(job.id)
-    return [fetched(getattr(job.assets, verb))]
+    return [fetched(file.url) for file in job.output]
 
 
-def _scenario(verb: str, ours: Json) -> Scenario:
-    args = {"prompt": PROMPT, "aspectRatio": "4:3", "image": INPUT_URL} | ours
-    return Scenario("url", "luma", verb, pinned("lumaai"), args, partial(_create, verb), leaves_download=True)
+def _scenario(name: str, verb: str, ours: Json, theirs: Json) -> Scenario:
+    args, create = {"prompt": PROMPT, "aspectRatio": "4:3"} | ours, partial(_create, verb, theirs)
+    return Scenario(name, "luma", verb, pinned("luma-agents"), args, create, leaves_download=True)
 
 
+_REFERENCES = [{"url": INPUT_URL}, {"data": in_base64(INPUT), "media_type": "image/png"}]
+_VIDEO = {"resolution": "720p", "loop": False}
 SCENARIOS = [
-    _scenario("image", {"format": "png"}),
-    _scenario("video", {"seconds": 9, "resolution": "720p", "loop": False}),
+    _scenario(
+        "both",
+        "image",
+        {"format": "png", "image": [INPUT_URL, INPUT]},
+        {"output_format": "png", "image_ref": _REFERENCES},
+    ),
+    _scenario(
+        "url",
+        "video",
+        _VIDEO | {"seconds": 5, "image": INPUT_URL},
+        {"video": _VIDEO | {"duration": "5s", "start_frame": _REFERENCES[0]}},
+    ),
 ]

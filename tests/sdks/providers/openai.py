@@ -15,15 +15,20 @@ _OURS = {
     "quality": "low",
     "background": "opaque",
     "format": "png",
+    "compression": 80,
+    "moderation": "low",
+    "user": "u1",
+    "safetyIdentifier": "s1",
 }
 _THEIRS: dict[str, Any] = {
     "model": default("openai", "image"), "prompt": PROMPT, "n": 2, "size": "1536x1024",
     "quality": "low", "background": "opaque", "output_format": "png",
+    "output_compression": 80, "moderation": "low", "user": "u1", "safety_identifier": "s1",
 }  # fmt: skip
 
 
 def _generate() -> Output:
-    reply = OpenAI().images.generate(output_compression=80, moderation="low", user="u1", **_THEIRS)
+    reply = OpenAI().images.generate(**_THEIRS)
     return [base64.b64decode(item.b64_json) for item in reply.data]
 
 
@@ -34,7 +39,7 @@ def _edit() -> Output:
 
 
 def _speak() -> Output:
-    model, voice = default("openai", "speech"), default("openai", "speech", "voice")
+    model, voice = "tts-1", default("openai", "speech", "voice")
     reply = OpenAI().audio.speech.create(
         model=model, voice=voice, input=PROMPT, instructions="softly", speed=1.5, response_format="mp3"
     )
@@ -49,13 +54,12 @@ def _transcribe() -> Output:
 
 
 _scenario = partial(Scenario, style="openai", sdk=pinned("openai"))
-_NOT_FOR_EDITS = {"compression": 80, "moderation": "low", "user": "u1"}
-_SPEECH = {"text": PROMPT, "instructions": "softly", "speed": 1.5, "format": "mp3"}
+_SPEECH = {"model": "tts-1", "text": PROMPT, "instructions": "softly", "speed": 1.5, "format": "mp3"}
 SCENARIOS = [
     _scenario(
         "text",
         verb="image",
-        args=_OURS | _NOT_FOR_EDITS,
+        args=_OURS,
         theirs=_generate,
     ),
     _scenario("edit", verb="image", args=_OURS | {"image": [INPUT, SECOND_INPUT], "mask": PNG}, theirs=_edit),

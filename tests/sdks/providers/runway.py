@@ -16,9 +16,18 @@ def _scenario(resource: str, verb: str, ours: Json, theirs: Json) -> Scenario:
         _create, resource, {"model": default("runway", verb), "prompt_text": PROMPT, "seed": 7} | theirs
     )
     args = {"prompt": PROMPT, "seed": 7} | ours
-    return Scenario(resource, "runway", verb, pinned("runwayml"), args, create, leaves_download=True)
+    return Scenario(
+        resource + ours.get("model", ""),
+        "runway",
+        verb,
+        pinned("runwayml"),
+        args,
+        create,
+        leaves_download=True,
+    )
 
 
+_VEO = {"model": "veo3.1"}
 SCENARIOS = [
     _scenario(
         "text_to_image",
@@ -32,5 +41,12 @@ SCENARIOS = [
         "video",
         {"image": INPUT, "aspectRatio": "9:16", "seconds": 8},
         {"prompt_image": data_uri(INPUT), "ratio": "720:1280", "duration": 8},
+    ),
+    _scenario("text_to_video", "video", _VEO, _VEO | {"ratio": "1280:720"}),
+    _scenario(
+        "image_to_video",
+        "video",
+        _VEO | {"image": INPUT},
+        _VEO | {"prompt_image": data_uri(INPUT), "ratio": "1280:720"},
     ),
 ]
