@@ -67,9 +67,10 @@ def read_style(document: JsonObject) -> Style:
 
 
 def _read_earlier(document: JsonObject, verb: str) -> Style:
-    entry = merged(document["verbs"][verb], document["verbs"][verb]["earlier"])
+    today = document["verbs"][verb]
+    entry = merged({key: today[key] for key in today if key not in ("earlier", "cancel")}, today["earlier"])
     of_style = {key: entry.pop(key) for key in ("baseUrl", "auth") if key in entry}
-    entry = {key: value for key, value in entry.items() if key not in ("earlier", "idContains")}
+    entry.pop("idContains", None)
     return read_style(document | of_style | {"verbs": {verb: entry}})
 
 

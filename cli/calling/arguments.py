@@ -65,6 +65,10 @@ def provider_options(entry: JsonObject, words: Iterable[str]) -> JsonObject:
     options: JsonObject = {}
     for key, value in flat.items():
         for name in reversed([key] if "form" in entry["start"] else key.split(".")):
+            if name != key and paths.is_index(name):
+                raise UsageError(
+                    f'--provider-option "{key}" cannot reach into a list. Give the whole list as JSON.'
+                )
             value = {name: value}
         if merged(options, value) != merged(value, options):
             raise UsageError(f'--provider-option "{key}" would replace another. Keep one of them.')

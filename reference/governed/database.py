@@ -42,6 +42,8 @@ class Database:
                 f"the store in {self._folder} has version {version}, and this one reads {SCHEMA_VERSION}"
             )
             raise MediaError("save_failed", f"{problem}. Upgrade mediaconform, or use another folder")
+        if self.query("PRAGMA quick_check(1)") != [("ok",)]:  # or the damage may show only after paying
+            raise ValueError("store.sqlite is damaged. Restore it, or use a new folder")
         if version == 0:
             self._require_unused()
             tables = Path(__file__).with_name("schema.sql").read_text("utf-8")

@@ -19,7 +19,17 @@ from ..safety.redaction import Redactor
 
 _OWN_FIELDS = ("model", "messages", "tools")
 _REPLY_FORM: JsonObject = {"stream": [False], "n": [1]}
-_WHOLE = ("", "stop", "tool_calls", "function_call", "end_turn", "stop_sequence", "tool_use", "eos")
+_WHOLE = (
+    "",
+    "stop",
+    "tool_calls",
+    "function_call",
+    "end_turn",
+    "stop_sequence",
+    "tool_use",
+    "eos",
+    "eos_token",
+)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ async def run_loop(
             raise
         if not turn.calls or step == max_steps:
             return {"status": turn.status, "text": turn.text, **record.to_json()}
-        messages.append({"role": "assistant", **turn.message})
+        messages.append(turn.message | {"role": "assistant"})
         for call in turn.calls:
             output = await _run_call(call, step, roster, record)
             messages.append({"role": "tool", "tool_call_id": call.id, "content": output})

@@ -65,6 +65,6 @@ def check_option_values(verb: str, given: JsonObject, allowed: Mapping[str, list
     """Some fields change the form of the reply, which could then be paid for and not read."""
     for name, choices in sorted(allowed.items()):
         if given.get(name) is not None and not any(equal(given[name], choice) for choice in choices):
-            fix = " or ".join([*(f"give {canonical(choice)}" for choice in choices), "leave it out"])
-            message = f'{verb}: the field "{name}" cannot have this value here: {fix}'
+            fix = f"Leave it out, or give one of {canonical(choices)}" if choices else "Leave it out"
+            message = f'{verb}: the field "{name}" cannot have this value here. {fix}'
             raise MediaError("invalid_argument", message)

@@ -124,6 +124,11 @@ def body_of(step: Step, scope: Scope, provider_options: JsonObject) -> tuple[byt
             place = scope.place(body, path)
             body = paths.write(body, ".".join(place), value)
             fields_made += _leaves(template, place)
+    for name in provider_options:
+        if "." in name and name.partition(".")[0] in body:
+            raise MediaError(
+                "invalid_argument", f'{scope.verb}: option "{name}" is not a path. Nest it in objects'
+            )
     whole = merged(body, dict(provider_options))
     for place, template in fields_made:
         before, after = reduce(paths.child, place, body), reduce(paths.child, place, whole)

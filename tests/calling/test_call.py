@@ -259,6 +259,7 @@ def test_a_nested_option_keeps_the_prompt(user, option):
     [
         (["input.n=2", "input.size.h=3"], [{"input": {"text": "a fox", "n": 2, "size": {"w": 1, "h": 3}}}]),
         (["input=2"], []),
+        (["input.tags.0=a"], []),
         (["input.n=2", 'input:={"n":3}'], []),
     ],
 )

@@ -160,3 +160,16 @@ async def test_pruning_removes_only_what_has_expired(tmp_path):
         assert store.artifacts(CHAT) == kept
         assert set(files_in(tmp_path)) == set(map(store.path_of, kept))
         assert await store.prune() == kept[:1]
+
+
+def test_damage_that_would_show_only_after_paying_is_found_first(tmp_path):
+    Store(tmp_path).close()
+    with closing(sqlite3.connect(tmp_path / "store.sqlite")) as connection:
+        [(page,)] = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'artifacts'")
+        [(size,)] = connection.execute("PRAGMA page_size")
+    with (tmp_path / "store.sqlite").open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+
+    with pytest.raises(MediaError, match=r"cannot use the store in .*(damaged|malformed)"):
+        Store(tmp_path)

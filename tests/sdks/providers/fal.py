@@ -61,4 +61,8 @@ SCENARIOS = [
         _scenario("named", verb, default("fal", verb), {"model": default("fal", verb)}, {})
         for verb in ("image", "video")
     ),
+    *(
+        _scenario("namedSibling", verb, app, {"model": app, "image": INPUT}, {"image_url": INPUT})
+        for verb, app in (("image", EDIT_APP), ("video", ANIMATE_APP))
+    ),
 ]

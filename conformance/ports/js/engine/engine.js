@@ -15,7 +15,7 @@ import { loadStyle } from "./style.js";
 import { VERBS } from "./verbs.js";
 
 function makePlan(verb, style) {
-  const { earlier, ...entry } = style.verbs[verb];
+  const { earlier, cancel: _, ...entry } = style.verbs[verb];
   const plan = new (entry.params ? WirePlan : CorePlan)(verb, style);
   if (!earlier) return plan;
   const { idContains = "", baseUrl = style.baseUrl, auth = style.auth, ...changes } = earlier;

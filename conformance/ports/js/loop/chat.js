@@ -7,7 +7,7 @@ import { checkOptionValues } from "../engine/options.js";
 import { read, stringAt } from "../engine/paths.js";
 import { BASE_URL, isBaseUrl, onBase, parseUrl } from "../engine/url.js";
 
-const WHOLE = ["", "stop", "tool_calls", "function_call", "end_turn", "stop_sequence", "tool_use", "eos"];
+const WHOLE = ["", "stop", "tool_calls", "function_call", "end_turn", "stop_sequence", "tool_use", "eos", "eos_token"];
 
 export class Chat {
   constructor({ baseUrl, model, keyEnv, fields = {} }, options) {

@@ -26,7 +26,7 @@ export async function runLoop(engine, { chat: endpoint, prompt, hostTools = [] }
       if (calls.length === 0 || step >= (options.maxSteps ?? DEFAULT_MAX_STEPS)) {
         return { status: calls.length === 0 ? status : "max_steps", text: hide(content ?? ""), ...gains };
       }
-      messages.push({ role: "assistant", ...message });
+      messages.push({ ...message, role: "assistant" });
       for (const call of calls) {
         const tool = tools.get(call.name);
         const [name, args, callId] = [

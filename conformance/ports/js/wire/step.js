@@ -37,6 +37,8 @@ function bodyOf(step, scope, providerOptions, given) {
   };
   if (step.json) {
     const { body, fields } = jsonOf(step, scope);
+    const path = Object.keys(providerOptions).find((name) => name.includes(".") && name.split(".")[0] in body);
+    if (path) scope.refuse(`the provider option "${path}" is not a path`);
     const whole = merged(body, providerOptions);
     for (const [place, template] of fields) {
       const [before, after] = [body, whole].map((root) => place.reduce(child, root));

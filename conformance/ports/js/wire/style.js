@@ -112,7 +112,7 @@ const entryFields = {
   // The rest is checked when it has been merged in.
   earlier: is.record({
     idContains: is.text,
-    ...Object.fromEntries(["baseUrl", "auth", "poll", "done", "failed", "refused", "output"].map((key) => [key, is.anything])),
+    ...Object.fromEntries(["baseUrl", "auth", "poll", "done", "failed", "refused", "output", "cancel"].map((key) => [key, is.anything])),
   }),
 };
 
