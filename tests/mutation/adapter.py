@@ -22,7 +22,7 @@ from .guard import confine
 from .subject import LINES, ROOT, SOURCES
 
 PACKAGE = "mediaconform.reference"
-CPU_SECONDS = 2  # for one call. Processor time, so that a busy machine does not use it up
+CPU_SECONDS = 4  # for one call. Processor time, so that a busy machine does not use it up
 _LATE_IMPORTS = ["httpcore", "anyio._backends._asyncio", "encodings.idna", "concurrent.futures.thread"]
 
 

@@ -24,8 +24,6 @@ from mediaconform.specs.capabilities import PROTOCOL_VERSION
 from .adapter import Order, serve
 from .subject import LINES, Line
 
-SILENCE_SECONDS = 3
-
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload([f"{__package__}.warm", "multiprocessing.sharedctypes"])
 
@@ -40,7 +38,7 @@ def scratch_folder() -> Iterator[Path]:
 
 class ForkingWorker(Worker):
     def __init__(self, module: str, scratch: Path) -> None:
-        super().__init__(Launch(silence_seconds=SILENCE_SECONDS))
+        super().__init__(Launch())
         self.mutated: dict[str, str] = {}  # for the next adapter
         self.listener_count = 0  # of the next case
         self._module, self._scratch = module, scratch
@@ -49,6 +47,7 @@ class ForkingWorker(Worker):
 
     async def spawn(self) -> AdapterProcess:
         if self.process is None:
+            self.launch = Launch() if self.mutated else Launch(silence_seconds=60)  # tracing is slow
             environment = self.launch.environment() | dict.fromkeys(["HOME", "TMPDIR"], str(self._scratch))
             order = Order(self._module, self.mutated, self._scratch, environment, self._ports, self._marks)
             self.process, self.has_greeted = AdapterProcess(self.launch.secrets), False
