@@ -3,14 +3,12 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from .errors import MediaError
 from .host import Host
-from .http import Client, Read, Request
+from .http import Client, Read, Request, T
 from .style import Timing
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +31,7 @@ Start = Callable[[], Awaitable[Job]]  # a start that has passed every check, and
 
 
 class Form(Protocol):
-    """How a style's entry spells the later steps. There are two: `CoreForm` and `WireForm`."""
+    """What `run_job` needs of a `CoreForm` or a `WireForm`. Each also prepares the start and the result."""
 
     async def poll(self, job: Job) -> Job: ...
 
@@ -44,10 +42,11 @@ class Form(Protocol):
 async def run_job(call: "Call", form: Form, start: Start | Job) -> Job:
     """Start a job, or take up one that has started, and return it when it is done."""
     async with call.deadline(call.timing.timeout_ms):
-        if isinstance(start, Job):
+        # `call.job` follows `job`, so that an error from anywhere can name the job.
+        if isinstance(start, Job):  # `recovery` resumes from a handle
             job = call.job = start
         else:
-            job = call.job = await start()
+            job = call.job = await start()  # the paid request: see `CoreForm._start`
             call.on_start(job)
         while job.is_running:
             await call.wait(call.timing.interval_ms)
@@ -67,10 +66,11 @@ class Call:
     host: Host
     client: Client
     timing: Timing
-    # The pause in ms after the nth fault in a row, or None to give up. The core never tries again.
+    # Three hooks for the layers. The core leaves them as they are, and so never tries again.
+    # `retry` gives the pause in ms after the nth fault in a row, or None to give up.
     retry: Callable[[MediaError, int], float | None] = lambda error, count: None
     paying: Callable[[], AbstractContextManager[None]] = nullcontext  # `safety` notes what may be charged
-    on_start: Callable[[Job], None] = lambda job: None
+    on_start: Callable[[Job], None] = lambda job: None  # `recovery` announces the handle
 
     job: Job | None = None
     deadline_ms: float = 0
@@ -100,7 +100,7 @@ class Call:
         clock = self.host.clock
         remaining_ms = self.deadline_ms - clock.now_ms()
         await clock.sleep(max(0, min(ms, remaining_ms)))
-        if ms >= remaining_ms or clock.now_ms() >= self.deadline_ms:
+        if ms >= remaining_ms or clock.now_ms() >= self.deadline_ms:  # a timer can fire early (TIME-6)
             raise TimeoutError
 
     @asynccontextmanager

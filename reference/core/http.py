@@ -155,7 +155,7 @@ def is_http_url(url: str) -> bool:
 
 
 class ExactURL(httpx.URL):
-    """httpx would tidy the path, which breaks signed URLs. Its `target` extension breaks requests to a proxy."""
+    """Only for httpx, which tidies a path and so breaks signed URLs. Its `target` extension fails by proxy."""
 
     def __init__(self, url: httpx.URL, path_and_query: bytes) -> None:
         super().__init__(url)
@@ -198,7 +198,7 @@ def _redirected(request: Request, response: httpx.Response) -> Request | None:
 
 
 def _resolved(url: str, location: str) -> str:
-    """urljoin drops empty segments and an empty query, so a NUL holds their places."""
+    """RFC 3986. Python's urljoin drops empty segments and an empty query, so a NUL holds their places."""
 
     def held(text: str) -> str:
         path, mark, query = text.partition("#")[0].partition("?")

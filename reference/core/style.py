@@ -1,4 +1,4 @@
-"""A style's JSON, read once into frozen values. The defaults of its keys are here, and nowhere else."""
+"""A style's JSON, read once into frozen values. A key's default is here, and its shape in the style schema."""
 
 import re
 from collections.abc import Collection, Mapping
