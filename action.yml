@@ -36,6 +36,7 @@ outputs:
     value: ${{ steps.judge.outputs.reports }}
 
 # Inputs reach the scripts through env only, so that no value can become code.
+# In a container job, Python is not where it was built for, and must be told where its library is.
 runs:
   using: composite
   steps:
@@ -50,6 +51,7 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        "$PYTHON" -V &>/dev/null || export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${PYTHON%/bin/*}/lib"
         "$PYTHON" -m venv "$RUNNER_TEMP/mediaconform"
         "$RUNNER_TEMP/mediaconform/bin/python" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
 
@@ -58,6 +60,7 @@ runs:
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         INPUT_ADAPTER: ${{ inputs.adapter }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_CASES: ${{ inputs.cases }}
@@ -68,6 +71,7 @@ runs:
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
       run: |
+        "$PYTHON" -V &>/dev/null || export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${PYTHON%/bin/*}/lib"
         reports=$(mktemp -d "$RUNNER_TEMP/mediaconform-reports.XXXXXX")
         echo "reports=$reports" >> "$GITHUB_OUTPUT"
         args=(--json "$reports/report.json" --junit "$reports/junit.xml")

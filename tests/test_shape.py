@@ -135,6 +135,30 @@ def test_light_commands_import_no_http_library(words):
     assert "httpx" not in imported
 
 
+WITHOUT_UNIX = """
+import importlib, pkgutil, sys
+sys.modules.update(dict.fromkeys("fcntl grp pty pwd resource syslog termios tty uvloop".split()))
+from mediaconform import fake_server, reference
+for package in fake_server, reference:
+    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
+        if not module.name.endswith("__main__"):
+            importlib.import_module(module.name)
+from layer_kit import served
+with fake_server.ThreadedFakeServer() as fake:
+    replies = {"id": "j1"}, {"state": "ok", "url": "{server}/fox.png"}
+    fake.load({"script": [{"body": reply} for reply in replies]})
+    print(served(fake.origins["server"]).generate_blocking("image", {"prompt": "a fox"})["jobId"])
+"""
+
+
+def test_the_library_and_the_fake_server_work_without_the_modules_that_windows_lacks():
+    command = [sys.executable, "-c", WITHOUT_UNIX]
+
+    done = subprocess.run(command, cwd=ROOT / "tests", capture_output=True, text=True)
+
+    assert done.stdout == "j1\n", done.stderr
+
+
 def test_the_reference_passes_every_bundled_case(tmp_path):
     done, cases = run_gate(tmp_path)
 

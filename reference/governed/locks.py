@@ -1,6 +1,5 @@
 """Locks that the system drops when their process dies, which is how a crash is told from a call in flight."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,7 +20,7 @@ def opened_folder(folder: Path) -> Iterator[int]:
 @contextmanager
 def holding_folder(folder: Path) -> Iterator[None]:
     with opened_folder(folder) as descriptor:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        _lock(descriptor, wait=True)
         yield
 
 
@@ -31,7 +30,7 @@ def attempt(path: Path) -> Iterator[bool]:
     with path.open("ab") as file:
         held = False
         with suppress(BlockingIOError, FileNotFoundError):
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _lock(file.fileno(), wait=False)
             # The last holder may have removed the file since we opened it.
             held = os.path.samestat(os.fstat(file.fileno()), path.stat())
         try:
@@ -40,3 +39,9 @@ def attempt(path: Path) -> Iterator[bool]:
             if held:
                 with suppress(OSError):
                     path.unlink()
+
+
+def _lock(descriptor: int, *, wait: bool) -> None:
+    import fcntl  # here, so that the rest of the library loads on Windows, which lacks it
+
+    fcntl.flock(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import textwrap
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def test_no_value_is_pasted_into_a_script():
     assert not any("${{" in script for script in SCRIPTS)
 
 
-def judge(team, **inputs):
+def judge(team, python=sys.executable, **inputs):
     """Run the action's last script as a runner would. Returns the process, and the folder of reports."""
     temp = team.folder.parent / "runner temp"
     if not temp.exists():
@@ -63,6 +64,7 @@ def judge(team, **inputs):
         (temp / "mediaconform").symlink_to(Path(sys.executable).parent.parent)
     passed = re.findall(r"(INPUT_\w+): \$\{\{ inputs\.(\w+) }}", STEPS)
     env = {variable: inputs.get(name, "") for variable, name in passed} | {"RUNNER_TEMP": str(temp)}
+    env |= {"PYTHON": str(python)}
     env |= {"GITHUB_OUTPUT": str(temp / "output"), "GITHUB_STEP_SUMMARY": str(temp / "summary")}
     command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", SCRIPTS[-1]]
     done = subprocess.run(command, cwd=team.folder, env=os.environ | env, capture_output=True, text=True)
@@ -144,3 +146,28 @@ def test_strict_and_exclude_reach_the_run(team):
     runs = [judge(team, adapter=ADAPTER, cases="t.cases.json", **each)[0] for each in inputs]
 
     assert [done.returncode for done in runs] == [0, 1, 0, 2]
+
+
+@pytest.mark.skipif(
+    not sysconfig.get_config_var("Py_ENABLE_SHARED"), reason="this Python has no library to lose"
+)
+def test_a_python_that_cannot_find_its_library_is_told_where_it_is(team, tmp_path):
+    """As in a container job. This copy of Python asks for a library that is only in its own `lib`."""
+    library, interpreter = sysconfig.get_config_var("INSTSONAME"), Path(sys.executable).read_bytes()
+    if library.encode() not in interpreter:
+        pytest.skip("this Python is linked statically")
+    moved, renamed = tmp_path / "moved", library.replace("python", "pythoX")
+    python, command = moved / "bin/python", team.folder.parent / "runner temp/mediaconform/bin/mediaconform"
+    for folder in python.parent, moved / "lib", command.parent:
+        folder.mkdir(parents=True)
+    python.write_bytes(interpreter.replace(library.encode(), renamed.encode()))
+    (moved / "lib" / renamed).symlink_to(Path(sysconfig.get_config_var("LIBDIR"), library))
+    start = f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
+    command.write_text(f"#!{python}\n{start}\nfrom mediaconform.cli import main; main()\n")
+    for program in python, command:
+        program.chmod(0o755)
+
+    done, _ = judge(team, python, adapter=ADAPTER, cases="t.cases.json")
+
+    assert renamed in subprocess.run([python, "-V"], capture_output=True, text=True).stderr
+    assert "toy 1 (core): 4 passed" in done.stdout, done.stderr
