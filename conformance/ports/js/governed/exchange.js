@@ -34,15 +34,17 @@ export class Exchange {
     const [width, height] = size.split("x").map(Number);
     const args = { prompt, width, height, seed, seconds };
     const { params } = limits.references;
+    const filesOf = {};
     for (const [position, { mediaType, bytes }] of references.entries()) {
       const parameter = params[position] ?? params.at(-1);
-      const files = (args[parameter] ??= []);
+      const files = (filesOf[parameter] ??= []);
       files.push(inputFile({ parameter, index: files.length, form: entry.params[parameter].file }, mediaType, bytes));
+      args[parameter] = files[0]; // Only to choose the start. A canonical argument may not be a list (CHECK-2).
     }
     try {
       const { step, values } = readParams(verb, entry, args);
       for (const [name, { file }] of Object.entries(entry.params))
-        if (file) values[name] = new Files(values[name] ?? []);
+        if (file) values[name] = new Files(filesOf[name] ?? []);
       const request = buildRequest(step, new Scope(verb, values, "invalid_argument"), style);
       return { ...request, headers: [...request.headers, ["Accept-Encoding", "identity"]], follows: false };
     } catch {
