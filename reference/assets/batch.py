@@ -4,6 +4,7 @@ Invariant: a reply's valid images are on disk before anything more is asked for,
 """
 
 import asyncio
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from io import BytesIO
 from typing import Any
@@ -11,14 +12,12 @@ from typing import Any
 from ..binary import Bounds, is_cut_short, validate
 from ..core.errors import MediaError
 from ..core.host import Host
+from ..core.values import JsonObject
 from ..download.inline import inline_file
 from ..download.labels import CutShortError
-from . import records
 from .folder import Folder
-from .plan import Plan
 from .provenance import Stamp, has_content_credentials
-from .records import Image, Record
-from .source import Offer, Source
+from .records import Image, Offer, Record
 
 BOUNDS = Bounds(("image/png", "image/jpeg", "image/webp"), max_bytes=50 * 2**20, max_edge=16_384)
 _PRESERVED = "content_credentials_preserved: the file has a C2PA manifest, so it was saved unchanged"
@@ -29,46 +28,44 @@ def emit(host: Host, name: str, **fields: Any) -> None:
 
 
 class Batch:
-    def __init__(self, host: Host, plan: Plan, source: Source, folder: Folder, stamp: Stamp) -> None:
+    def __init__(self, host: Host, record: Record, folder: Folder, stamp: Stamp) -> None:
         self._host = host
-        self._plan = plan
-        self._source = source
+        self._record = record
+        self._plan = record.plan
         self._folder = folder
         self._stamp = stamp
         self._began_ms = self._answered_ms = host.clock.now_ms()
         self._offered = 0
-        self._images: list[Image] = []
 
-    async def run(self) -> dict[str, Any]:
-        failure = None
+    async def run(self, replies: AsyncIterator[list[Offer]]) -> JsonObject:
+        record, clock, failure = self._record, self._host.clock, None
         try:
-            await self._collect()
+            await self._collect(replies)
         except MediaError as error:
             failure = error
         finally:
             self._announce_images()
-        clock = self._host.clock
-        record = Record(self._plan, self._source, self._images, clock.unix_time())
-        manifest_path = None
+        record.unix_time = clock.unix_time()
         try:
-            manifest_path = await self._write_manifest(record)
+            await self._write_manifest()
         except MediaError as error:
             failure = failure or error
         if failure:
-            raise records.with_what_was_kept(failure, record, manifest_path)
-        result = record.result(manifest_path)
+            record.add_to(failure)
+            raise failure
+        result = record.result()
         for message in result["warnings"]:
             emit(self._host, "warning", message=message)
-        total_bytes = sum(image.facts["size_bytes"] for image in self._images)
+        total_bytes = sum(image.facts["size_bytes"] for image in record.images)
         totals = {"count": result["count"], "total_bytes": total_bytes, "cost_usd": result["cost_usd"]}
         emit(self._host, "completed", **totals, duration_ms=round(clock.now_ms() - self._began_ms))
         return result
 
-    async def _collect(self) -> None:
-        if host := self._source.endpoint_host:
+    async def _collect(self, replies: AsyncIterator[list[Offer]]) -> None:
+        if host := self._record.endpoint_host:
             asked = {key: self._plan.request[key] for key in ("provider", "model", "n")}
             emit(self._host, "provider_request", **asked, endpoint_host=host)
-        async for offers in self._source.replies():
+        async for offers in replies:
             self._answered_ms = self._host.clock.now_ms()
             keeping = asyncio.ensure_future(self._keep_all(offers))
             try:
@@ -83,7 +80,7 @@ class Batch:
         for offer in offers:
             self._offered += 1
             try:
-                self._images.append(await self._keep(offer, self._offered - 1))
+                self._record.images.append(await self._keep(offer, self._offered - 1))
             except MediaError as error:
                 errors.append(MediaError(error.code, error.message))  # its traceback would hold the bytes
                 if error.code in ("save_failed", "path_denied"):
@@ -114,27 +111,21 @@ class Batch:
         return Image(facts, offer.revised_prompt, is_signed, received_bytes)
 
     def _announce_images(self) -> None:
-        if self._source.endpoint_host and self._offered:
+        host, images = self._host, self._record.images
+        if self._record.endpoint_host and self._offered:
             answered = {"images": self._offered, "duration_ms": round(self._answered_ms - self._began_ms)}
-            emit(self._host, "provider_response", provider=self._plan.provider.name, **answered)
-        for image in self._images:
+            emit(host, "provider_response", provider=self._plan.provider.name, **answered)
+        for image in images:
             header = {key: image.facts[key] for key in ("index", "mime_type", "width", "height")}
-            emit(self._host, "decoded", **header, size_bytes=image.received_bytes)
-        if any(image.is_signed for image in self._images):
-            emit(self._host, "credentials_detected", standard="c2pa")
-        for facts in (image.facts for image in self._images):
-            emit(
-                self._host,
-                "saved",
-                path=facts["path"],
-                sha256_8=facts["sha256"][:8],
-                size_bytes=facts["size_bytes"],
-            )
+            emit(host, "decoded", **header, size_bytes=image.received_bytes)
+        if any(image.is_signed for image in images):
+            emit(host, "credentials_detected", standard="c2pa")
+        for image in images:
+            path, sha256, size = (image.facts[key] for key in ("path", "sha256", "size_bytes"))
+            emit(host, "saved", path=path, sha256_8=sha256[:8], size_bytes=size)
 
-    async def _write_manifest(self, record: Record) -> str | None:
-        if not (self._images and self._plan.args["manifest"]):
-            return None
-        digests = (image.facts["sha256"] for image in self._images)
-        path = await self._folder.save_manifest(record.manifest(self._stamp.engine), digests)
-        emit(self._host, "manifest_written", path=path)
-        return path
+    async def _write_manifest(self) -> None:
+        record = self._record
+        if record.images and self._plan.args["manifest"]:
+            record.manifest_path = await self._folder.save_manifest(record.manifest(self._stamp.engine))
+            emit(self._host, "manifest_written", path=record.manifest_path)

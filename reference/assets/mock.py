@@ -6,9 +6,8 @@ from functools import partial
 
 from ..binary import encode_png
 from ..safety.credentials import Auth
-from .plan import Plan
 from .providers import Provider
-from .source import Account, Offer
+from .records import Offer, Record
 
 _CELLS = 5
 _TOKENS_AN_IMAGE = 1120
@@ -32,24 +31,14 @@ MOCK = Provider(
 )
 
 
-class MockSource:
-    may_be_charged = False
-    endpoint_host: str | None = None
-
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self.account = Account()
-
-    async def replies(self) -> AsyncIterator[list[Offer]]:
-        prompt, count, width, height = (self._plan.params[key] for key in ("prompt", "n", "width", "height"))
-        read, drawn = (len(prompt) + 3) // 4, _TOKENS_AN_IMAGE * count
-        self.account.usage |= {"input_tokens": read, "output_tokens": drawn, "total_tokens": read + drawn}
-        self.account.echoes.append({"mock": True, "width": width, "height": height, "note": _REHEARSAL})
-        self.account.replies = 1
-        picture = partial(draw, width, height, prompt, self._plan.seed or 0)
-        yield [
-            Offer(partial(picture, index), warnings=(f"rehearsal: {_REHEARSAL}",)) for index in range(count)
-        ]
+async def mock_replies(record: Record) -> AsyncIterator[list[Offer]]:
+    prompt, count, width, height = (record.plan.params[key] for key in ("prompt", "n", "width", "height"))
+    read, drawn = (len(prompt) + 3) // 4, _TOKENS_AN_IMAGE * count
+    record.usage |= {"input_tokens": read, "output_tokens": drawn, "total_tokens": read + drawn}
+    record.echoes.append({"mock": True, "width": width, "height": height, "note": _REHEARSAL})
+    record.replies = 1
+    picture = partial(draw, width, height, prompt, record.plan.seed or 0)
+    yield [Offer(partial(picture, index), warnings=(f"rehearsal: {_REHEARSAL}",)) for index in range(count)]
 
 
 def draw(width: int, height: int, prompt: str, seed: int, index: int) -> bytes:

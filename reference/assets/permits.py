@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..core.errors import MediaError
 from .arguments import TOOL_NAME
@@ -32,25 +31,3 @@ class Permits:
             raise MediaError(
                 "refused", f"{TOOL_NAME}: the host has not permitted it. Add it to permits.tools"
             )
-
-    def writable(self) -> "Boundary":
-        return Boundary(tuple(resolved(pattern.removesuffix("**")) for pattern in self.write))
-
-
-@dataclass(frozen=True)
-class Boundary:
-    """The permitted folders, as they were when a call began: a link made later cannot move them."""
-
-    roots: tuple[Path, ...]
-
-    def __contains__(self, path: str | Path) -> bool:
-        return any(map(resolved(path).is_relative_to, self.roots))
-
-    def require(self, path: str | Path) -> None:
-        if path not in self:
-            problem = f"{TOOL_NAME}: {path} is outside the folders that the host lets it write in"
-            raise MediaError("path_denied", f"{problem}. Choose another, or add it to permits.write")
-
-
-def resolved(path: str | Path) -> Path:
-    return Path(os.path.realpath(path))

@@ -9,7 +9,7 @@ from ..core.values import JsonObject
 from ..wire.selectors import read_selector
 from .arguments import BLANKS, DEFAULTS, ArgumentError, as_json
 from .providers import Provider, infer
-from .sizes import sizing
+from .sizes import size_params
 
 DEFAULT_TIMEOUT_MS = 180_000
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9._-]+")
@@ -45,23 +45,21 @@ def plan_for(given: Mapping[str, Any], providers: Mapping[str, Provider]) -> Pla
     settings |= _known_options(args["provider_options"], data.get("options", {}), warnings)
 
     size_rule = next((rule for rule in data["sizes"] if _is_for(rule, args["model"])), data["sizes"][-1])
-    sized = sizing(size_rule, size, None if size else args["aspect_ratio"])
-    warnings += [sized.warning] if sized.warning else []
+    sized = size_params(size_rule, size, args["aspect_ratio"], warnings)
     for rule in data.get("rules", ()):
         _apply(rule, args, settings, warnings)
 
     request = {"provider": provider.name, "size": size or args["aspect_ratio"] or "auto"}
     request |= {name: args[name] for name in _ECHOED}
     request |= {name: args[name] if name in settings else None for name in ("compression", "seed")}
-    params = {"prompt": args["prompt"]} | sized.params | _as_params(settings, args, provider)
+    params = {"prompt": args["prompt"]} | sized | _as_params(settings, args, provider)
     return Plan(provider, args, params, request, tuple(warnings), "format" in given)
 
 
 def _resolved(given: Mapping[str, Any], data: JsonObject) -> JsonObject:
     of_provider = {"model": data["defaultModel"], "timeout_ms": data.get("timeoutMs", DEFAULT_TIMEOUT_MS)}
-    args: JsonObject = (
-        DEFAULTS | of_provider | {"provider_options": {}, "metadata": {}} | as_json(dict(given))
-    )
+    args: JsonObject = DEFAULTS | of_provider | {"provider_options": {}, "metadata": {}}
+    args |= as_json(dict(given))
     args |= {name: args[name].strip(BLANKS) for name in ("prompt", "output_dir")}
     args["format"] = "jpeg" if args["format"] == "jpg" else args["format"]
     if "maxPromptLength" in data and len(args["prompt"]) > data["maxPromptLength"]:

@@ -10,34 +10,29 @@ from mediaconform.specs.documents import DocumentError
 from ..core.errors import MediaError
 from ..core.style import Api
 from ..core.values import JsonObject
-from ..recovery.handles import origin_text
+from ..frozen import Frozen
 from ..safety.credentials import BASE_URL, Auth, is_base_url
 from ..style import read_style, style_faults
 from ..wire.entry import WireEntry
-from ..wire.selectors import Selector, read_selector
+from ..wire.selectors import read_selector, read_selectors
 from .arguments import ArgumentError
 
 _VISIBLE_ASCII = re.compile("[!-~]+")
 
 
-@dataclass(frozen=True)
-class ReplyPaths:
-    """Where a reply has more than its images."""
+class Endpoint(Frozen):
+    """A provider's image verb, and where its reply has more than the images."""
 
-    revised_prompt: Selector
-    text: Selector
-    usage: Mapping[str, Selector]
-    cost: Selector
-    cost_units_per_usd: int
-    details: Mapping[str, Selector]
-    extra_images_warning: str | None
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    api: Api
-    entry: WireEntry
-    paths: ReplyPaths
+    def __init__(self, api: Api, entry: WireEntry, reply: JsonObject) -> None:
+        self.api = api
+        self.entry = entry
+        self.revised_prompt = read_selector(reply.get("revisedPromptPath"))
+        self.text = read_selector(reply.get("textPath"))
+        self.usage = read_selectors(reply.get("usage", {}))
+        self.cost = read_selector(reply.get("cost", {}).get("path"))
+        self.cost_units_per_usd: int = reply.get("cost", {}).get("unitsPerUsd", 1)
+        self.details = read_selectors(reply.get("details", {}))
+        self.extra_images_warning: str | None = reply.get("extraImagesWarning")
 
 
 @dataclass(frozen=True)
@@ -85,20 +80,7 @@ def read_provider(document: JsonObject) -> Provider:
             if not auth.variables:
                 raise DocumentError("", ["assets", "keyEnv"], "the style has no auth", 'Add "auth"')
             auth = replace(auth, variables=(data["keyEnv"], *auth.variables))
-    return Provider(data, auth, Endpoint(style.api, entry, _read_paths(data.get("reply", {}))))
-
-
-def _read_paths(reply: JsonObject) -> ReplyPaths:
-    cost = reply.get("cost", {})
-    return ReplyPaths(
-        revised_prompt=read_selector(reply.get("revisedPromptPath")),
-        text=read_selector(reply.get("textPath")),
-        usage={name: read_selector(given) for name, given in reply.get("usage", {}).items()},
-        cost=read_selector(cost.get("path")),
-        cost_units_per_usd=cost.get("unitsPerUsd", 1),
-        details={name: read_selector(given) for name, given in reply.get("details", {}).items()},
-        extra_images_warning=reply.get("extraImagesWarning"),
-    )
+    return Provider(data, auth, Endpoint(style.api, entry, data.get("reply", {})))
 
 
 def infer(providers: Iterable[Provider], model: str | None) -> Provider:
@@ -108,14 +90,9 @@ def infer(providers: Iterable[Provider], model: str | None) -> Provider:
         if model.startswith(tuple(provider.data.get("modelPrefixes", ()))):
             return provider
         if model.startswith(tuple(provider.data.get("reservedPrefixes", ()))):
-            raise ArgumentError(
-                "model", f"is of a family that is not offered. Use {provider.data['defaultModel']}"
-            )
+            offered = provider.data["defaultModel"]
+            raise ArgumentError("model", f"is of a family that is not offered. Use {offered}")
     raise ArgumentError("model", 'does not tell who the provider is. Give "provider" too')
-
-
-def host_of(url: str) -> str:
-    return origin_text(url).partition("//")[2]
 
 
 def _is_base_url(url: str) -> bool:

@@ -1,16 +1,26 @@
-"""The three accounts of a batch: its result, its manifest, and the error that lists what was kept."""
+"""What a call has come to, and its three accounts: the result, the manifest, and the error's details."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
 from ..core.errors import MediaError
 from ..core.values import JsonObject, canonical
 from .plan import Plan
-from .source import Source
 
 MANIFEST_VERSION = 1
+USAGE_KEYS = ("input_tokens", "output_tokens", "total_tokens", "thoughts_tokens")
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One image of a reply. Its bytes are made on demand, so that only one image is held at a time."""
+
+    content: Callable[[], bytes]
+    revised_prompt: str | None = None
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -21,25 +31,35 @@ class Image:
     received_bytes: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Record:
     plan: Plan
-    source: Source
-    images: Sequence[Image]
-    unix_time: float
+    # Whoever draws fills in these, from the replies so far. Their text is already safe to show.
+    endpoint_host: str | None = None  # None for the mock
+    replies: int = 0
+    usage: dict[str, int | None] = field(default_factory=lambda: dict.fromkeys(USAGE_KEYS))
+    cost_usd: float | None = None
+    text: str | None = None
+    echoes: list[Any] = field(default_factory=list)
+    warnings: dict[str, str] = field(default_factory=dict)  # by prefix, since each comes once a call
+    unsaved: list[str] = field(default_factory=list)  # URLs that came in place of images
+    # The batch fills in these.
+    images: list[Image] = field(default_factory=list)
+    unix_time: float = 0
+    manifest_path: str | None = None
 
-    def result(self, manifest_path: str | None) -> JsonObject:
-        args, echoes = self.plan.args, self.source.account.echoes
+    def result(self) -> JsonObject:
+        args = self.plan.args
         own = {"provider": self.plan.provider.name, "model": args["model"], "metadata": args["metadata"]}
         result = self._shared() | {
             "count": len(self.images),
             "images": [image.facts | own for image in self.images],
-            "manifest_path": manifest_path,
+            "manifest_path": self.manifest_path,
             "output_dir": args["output_dir"],
         }
         if args["debug"]:
             is_a_list = self.plan.provider.data.get("oneImagePerRequest")
-            result["raw_provider_response"] = echoes if is_a_list else echoes[0]
+            result["raw_provider_response"] = self.echoes if is_a_list else self.echoes[0]
         return result
 
     def manifest(self, engine: str) -> JsonObject:
@@ -54,18 +74,27 @@ class Record:
             "metadata": self.plan.args["metadata"],
         }
 
+    def add_to(self, error: MediaError) -> None:
+        """Make the error list what was kept."""
+        if self.replies:
+            error.may_be_charged = self.endpoint_host is not None
+            result = self.result()
+            error.details |= {key: result[key] for key in ("images", "usage", "cost_usd", "manifest_path")}
+            error.details["unsaved"] = self.unsaved
+        if self.images:
+            error.message += f" (saved: {', '.join(image.facts['path'] for image in self.images)})"
+
     def _shared(self) -> JsonObject:
-        account = self.source.account
         return {
             "provider": self.plan.provider.name,
             **{key: self.plan.args[key] for key in ("model", "mode", "prompt")},
             "revised_prompt": next(filter(None, (image.revised_prompt for image in self.images)), None),
-            "provider_text": account.text,
-            "endpoint_host": self.source.endpoint_host,
+            "provider_text": self.text,
+            "endpoint_host": self.endpoint_host,
             "created_at": f"{datetime.fromtimestamp(self.unix_time, UTC):%Y-%m-%dT%H:%M:%SZ}",
-            "usage": account.usage,
-            "cost_usd": account.cost_usd,
-            **({} if account.cost_usd is None else {"cost_basis": "provider_reported"}),
+            "usage": self.usage,
+            "cost_usd": self.cost_usd,
+            **({} if self.cost_usd is None else {"cost_basis": "provider_reported"}),
             "content_credentials": "c2pa" if any(image.is_signed for image in self.images) else None,
             "warnings": list(self._warnings()),
         }
@@ -73,20 +102,9 @@ class Record:
     def _warnings(self) -> Iterator[str]:
         args = self.plan.args
         yield from self.plan.warnings
-        yield from (f"{prefix}: {text}" for prefix, text in sorted(self.source.account.warnings.items()))
+        yield from (f"{prefix}: {text}" for prefix, text in sorted(self.warnings.items()))
         if len(self.images) < args["n"]:
             yield f"count_shortfall: {len(self.images)} of the {args['n']} images came"
         others = sorted({image.facts["format"] for image in self.images} - {args["format"]})
         if others and self.plan.insists_on_format:
             yield f"format_mismatch: {args['format']} was asked for, and {' and '.join(others)} came"
-
-
-def with_what_was_kept(error: MediaError, record: Record, manifest_path: str | None) -> MediaError:
-    error.may_be_charged = record.source.may_be_charged
-    if record.source.account.replies:
-        result = record.result(manifest_path)
-        error.details |= {key: result[key] for key in ("images", "usage", "cost_usd", "manifest_path")}
-        error.details["unsaved"] = record.source.account.unsaved
-    if record.images:
-        error.message += f" (saved: {', '.join(image.facts['path'] for image in record.images)})"
-    return error

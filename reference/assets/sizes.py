@@ -1,65 +1,65 @@
 """The three size rules: from the size or ratio that was asked for to what a provider takes."""
 
-from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
+from math import inf
 
 from ..core.values import JsonObject
 from .arguments import ArgumentError, edges_of
 
 
-class Sizing(NamedTuple):
-    params: JsonObject
-    warning: str | None = None
+def size_params(rule: JsonObject, size: str | None, ratio: str | None, warnings: list[str]) -> JsonObject:
+    """A size wins over a ratio."""
+    asked = size or ratio
+    if asked is None:
+        return _pixels(rule["default"]) if "default" in rule else {}
+    if rule["rule"] == "exact":
+        return _pixels(_within_limits(rule, size) if size else rule["ratios"][ratio])
+    if rule["rule"] == "orientation":
+        return _pixels(_by_orientation(rule, asked, size, warnings))
+    return _by_ratio(rule, asked, size, warnings)
 
 
-def sizing(rule: JsonObject, size: str | None, ratio: str | None) -> Sizing:
-    """At most one of `size` and `ratio` is given."""
-    if size is None and ratio is None:
-        return Sizing(_pixels(rule["default"]) if "default" in rule else {})
-    return _RULES[rule["rule"]](rule, size, ratio or "")
-
-
-def _exact(rule: JsonObject, size: str | None, ratio: str) -> Sizing:
-    if size is None:
-        return Sizing(_pixels(rule["ratios"][ratio]))
+def _within_limits(rule: JsonObject, size: str) -> str:
     short, long = sorted(edges_of(size))
-    limits: dict[str, tuple[Callable[[int], bool], str]] = {
-        "multipleOf": (lambda step: short % step == long % step == 0, "each edge must be a multiple of {}"),
-        "maxEdge": (lambda most: long <= most, "no edge may be over {}"),
-        "minArea": (lambda least: short * long >= least, "there must be at least {} pixels"),
-        "maxArea": (lambda most: short * long <= most, "there may be at most {} pixels"),
-        "maxRatio": (lambda most: long <= short * most, "one edge may be at most {} times the other"),
-    }
-    for key, (holds, wording) in limits.items():
-        if key in rule and not holds(rule[key]):
-            raise ArgumentError("size", f"does not suit this model: {wording.format(rule[key])}")
-    return Sizing(_pixels(size))
+    if "multipleOf" in rule and (short % rule["multipleOf"] or long % rule["multipleOf"]):
+        problem = f"each edge must be a multiple of {rule['multipleOf']}"
+    elif long > rule.get("maxEdge", inf):
+        problem = f"no edge may be over {rule['maxEdge']}"
+    elif short * long < rule.get("minArea", 0):
+        problem = f"there must be at least {rule['minArea']} pixels"
+    elif short * long > rule.get("maxArea", inf):
+        problem = f"there may be at most {rule['maxArea']} pixels"
+    elif long > short * rule.get("maxRatio", inf):
+        problem = f"one edge may be at most {rule['maxRatio']} times the other"
+    else:
+        return size
+    raise ArgumentError("size", f"does not suit this model: {problem}")
 
 
-def _orientation(rule: JsonObject, size: str | None, ratio: str) -> Sizing:
-    shape = _shape(size or ratio)
-    sent = rule["landscape" if shape > 1 else "portrait" if shape < 1 else "square"]
+def _by_orientation(rule: JsonObject, asked: str, size: str | None, warnings: list[str]) -> str:
+    shape = _shape(asked)
+    sent: str = rule["landscape" if shape > 1 else "portrait" if shape < 1 else "square"]
     is_kept = sent == size if size else _shape(sent) == shape
-    warning = f"size_remapped: this model has three sizes, so {size or ratio} became {sent}"
-    return Sizing(_pixels(sent), None if is_kept else warning)
+    if not is_kept:
+        warnings.append(f"size_remapped: this model has three sizes, so {asked} became {sent}")
+    return sent
 
 
-def _ratio(rule: JsonObject, size: str | None, ratio: str) -> Sizing:
-    shape = _shape(size or ratio)
+def _by_ratio(rule: JsonObject, asked: str, size: str | None, warnings: list[str]) -> JsonObject:
+    shape = _shape(asked)
     sent = min(rule["ratios"], key=lambda native: abs(_shape(native) - shape))
     if _shape(sent) != shape and not rule.get("nearest"):
         problem = f"must have one of this provider's shapes: {', '.join(rule['ratios'])}"
         raise ArgumentError("size" if size else "aspect_ratio", problem)
     if size is None:
-        warning = f"aspect_remapped: {ratio} became {sent}, the nearest that this provider has"
-        return Sizing({"aspectRatio": sent}, None if _shape(sent) == shape else warning)
+        if _shape(sent) != shape:
+            warnings.append(f"aspect_remapped: {asked} became {sent}, the nearest that this provider has")
+        return {"aspectRatio": sent}
     classes = rule["classes"]
     fitting = next((each for each in classes if max(edges_of(size)) <= each.get("upTo", 0)), classes[-1])
-    warning = (
-        f"{rule['warning']}: this provider takes a shape and a size class, not {size}; the shape is {sent}"
-    )
-    return Sizing({"aspectRatio": sent, rule["classParam"]: fitting["name"]}, warning)
+    reason = f"this provider takes a shape and a size class, not {size}; the shape is {sent}"
+    warnings.append(f"{rule['warning']}: {reason}")
+    return {"aspectRatio": sent, rule["classParam"]: fitting["name"]}
 
 
 def _shape(size_or_ratio: str) -> Fraction:
@@ -69,10 +69,3 @@ def _shape(size_or_ratio: str) -> Fraction:
 
 def _pixels(size: str) -> JsonObject:
     return dict(zip(("width", "height"), edges_of(size), strict=True))
-
-
-_RULES: dict[str, Callable[[JsonObject, str | None, str], Sizing]] = {
-    "exact": _exact,
-    "orientation": _orientation,
-    "ratio": _ratio,
-}

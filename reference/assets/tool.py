@@ -1,7 +1,7 @@
 """The tool itself. Whatever can be refused is refused here, before anything is sent or written."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -16,14 +16,14 @@ from ..style import StyleSource, listed, load_style
 from . import arguments
 from .arguments import TOOL_NAME, ArgumentError
 from .batch import Batch, emit
-from .call import ProviderSource
+from .call import ProviderCall
 from .folder import Folder
-from .mock import MOCK, MockSource
+from .mock import MOCK, mock_replies
 from .permits import Permits
-from .plan import Plan, plan_for
+from .plan import plan_for
 from .provenance import Stamp
 from .providers import Provider, read_provider
-from .source import Source
+from .records import Offer, Record
 
 PRODUCT = "mediaconform"
 
@@ -83,7 +83,7 @@ class ImageTool:
     async def run(self, args: Mapping[str, Any]) -> JsonObject:
         """Make the images and save them. Raises MediaError, which lists any that were saved."""
         try:
-            return await self._prepare(args).run()
+            return await self._generate(args)
         except MediaError as error:
             emit(self._host, "error", code=error.code, message=error.message)
             raise
@@ -96,22 +96,24 @@ class ImageTool:
             raise MediaError("invalid_argument", f"{TOOL_NAME}: the arguments must be an object")
         return list(arguments.mistakes_in(args, self.arguments))
 
-    def _prepare(self, args: Mapping[str, Any]) -> Batch:
+    async def _generate(self, args: Mapping[str, Any]) -> JsonObject:
         self._permits.require_tool()
         if mistakes := self._mistakes(args):
             raise mistakes[0]
         plan = plan_for(args, self._providers)
         about = {key: plan.args[key] for key in ("model", "mode", "n")}
         emit(self._host, "started", provider=plan.provider.name, **about)
-        source = self._source(plan)
-        folder = Folder(plan, self._permits.writable())
-        folder.prepare()
-        return Batch(self._host, plan, source, folder, self._stamp)
+        record = Record(plan)
+        replies = self._replies(record)
+        folder = Folder(plan, self._permits)
+        return await Batch(self._host, record, folder, self._stamp).run(replies)
 
-    def _source(self, plan: Plan) -> Source:
-        if plan.provider.endpoint is None:
-            return MockSource(plan)
+    def _replies(self, record: Record) -> AsyncIterator[list[Offer]]:
+        """Nothing is drawn or sent until they are read."""
+        provider = record.plan.provider
+        if provider.endpoint is None:
+            return mock_replies(record)
         if not self._http:
-            problem = f"{TOOL_NAME}: this host has no HTTP client, which {plan.provider.name} needs"
+            problem = f"{TOOL_NAME}: this host has no HTTP client, which {provider.name} needs"
             raise MediaError("transport", f"{problem}. Give it one, or use the provider mock")
-        return ProviderSource(self._host, plan, plan.provider.endpoint, self._options)
+        return ProviderCall(self._host, record, provider.endpoint, self._options).replies()

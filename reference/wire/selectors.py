@@ -24,6 +24,10 @@ def read_selector(given: str | list[str] | None) -> Selector:
     return (given,) if isinstance(given, str) else tuple(given or ())
 
 
+def read_selectors(given: JsonObject) -> dict[str, Selector]:
+    return {name: read_selector(each) for name, each in given.items()}
+
+
 def read_conditions(given: list[JsonObject] | None) -> tuple[Condition, ...]:
     return tuple(
         Condition(
