@@ -2,7 +2,7 @@
 
 from ..assets import ImageTool, Permits
 from ..core.errors import MediaError
-from .request import Op, Request
+from .request import Request
 
 _OPTIONS = {
     "http": "http",
@@ -23,25 +23,10 @@ def image_tool(request: Request) -> ImageTool:
     return ImageTool(request.message["styles"], request.host, permits=permits, **options)
 
 
-async def generate(request: Request) -> object:
-    return await image_tool(request).run(request.message["args"])
-
-
-async def check(request: Request) -> object:
-    return image_tool(request).check(request.message["args"])
-
-
-async def definition(request: Request) -> object:
-    return image_tool(request).definition()
-
-
-async def providers(request: Request) -> object:
-    return image_tool(request).providers()
-
-
-OPS: dict[str, Op] = {
-    "imageGenerate": generate,
-    "imageCheck": check,
-    "imageTool": definition,
-    "imageProviders": providers,
-}
+async def perform(op: str, request: Request) -> object:
+    tool = image_tool(request)
+    if op == "imageGenerate":
+        return await tool.run(request.message["args"])
+    if op == "imageCheck":
+        return tool.check(request.message["args"])
+    return tool.definition() if op == "imageTool" else tool.providers()

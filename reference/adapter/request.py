@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64decode
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -40,6 +40,3 @@ def _native(file: JsonObject | list[JsonObject]) -> object:
     if isinstance(file, list):
         return list(map(_native, file))
     return Path(file["path"]) if "path" in file else b64decode(file["base64"])
-
-
-Op = Callable[[Request], Awaitable[object]]

@@ -10,8 +10,14 @@ from ..engine import Engine, Host, create_media
 from .loop import Adapter
 from .request import Request
 
-# A module is imported only when no earlier one has the op, so a run loads only the layers that it needs.
-_OP_MODULES = ["engine_ops", "binary_ops", "assets_ops", "governed_ops", "run_files_ops"]
+# A module is imported at its first op, so a run loads only the layers that it needs.
+_OPS_BY_MODULE = {
+    ".engine_ops": ("generate", "tool", "tools", "resume", "cancelJob"),
+    ".binary_ops": ("sniff", "validate", "encodePng", "insertText"),
+    ".assets_ops": ("imageGenerate", "imageCheck", "imageTool", "imageProviders"),
+    ".governed_ops": ("roster", "dispatch", "dispatchAll", "decide", "seedArtifacts", "listArtifacts"),
+    ".run_files_ops": ("runLoop",),
+}
 
 
 def make_adapter() -> Adapter[Engine]:
@@ -23,7 +29,8 @@ def make_engine(message: JsonObject, host: Host) -> Engine:
 
 
 async def perform(message: JsonObject, host: Host, engine: Callable[[], Engine]) -> object:
-    for module in _OP_MODULES:
-        if op := importlib.import_module(f".{module}", __package__).OPS.get(message["op"]):
-            return await op(Request(message, host, engine))
-    raise LookupError(f'unknown op "{message["op"]}"')
+    op, request = message["op"], Request(message, host, engine)
+    for module, ops in _OPS_BY_MODULE.items():
+        if op in ops:
+            return await importlib.import_module(module, __package__).perform(op, request)
+    raise LookupError(f'unknown op "{op}"')

@@ -19,8 +19,7 @@ from ..safety.call import Safety
 from ..safety.caps import capped_body, off_the_loop
 from ..wire.start import plan_start
 from .outcomes import Failure
-from .references import Reference
-from .tools import GovernedTool
+from .tools import GovernedTool, Reference
 
 CONNECT_SECONDS = 10
 _SIGNATURE_BYTES = 12

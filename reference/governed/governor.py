@@ -4,10 +4,10 @@ Invariant: a request leaves only after its invocation is marked `sent` on the di
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Awaitable, Callable
 from typing import get_args
 
+from ..binary import EXTENSIONS
 from ..core.errors import MediaError
 from ..core.values import JsonObject
 from ..download.writer import pending_file
@@ -17,7 +17,7 @@ from .call import generate
 from .outcomes import Failure
 from .records import ApprovalRequest, Artifact, Caller, Conversation, Decision, Invocation, ToolCall, digest
 from .store import UNTRUSTED, Store
-from .tools import NEWEST, REFERENCES, SCOPES, VERSIONS, GovernedTool, tools_of
+from .tools import NEWEST, REFERENCES, SCOPES, VERSIONS, GovernedTool, Reference, tools_of
 
 Approver = Callable[[ApprovalRequest], Awaitable[Decision | None]]
 
@@ -29,9 +29,8 @@ class Governor:
         self, media: Engine, store: Store, approver: Approver | None = None, version: str = NEWEST
     ) -> None:
         if version not in VERSIONS:
-            raise MediaError(
-                "invalid_argument", f'no tool has version "{version}". Use {" or ".join(VERSIONS)}'
-            )
+            known = " or ".join(VERSIONS)
+            raise MediaError("invalid_argument", f'no tool has version "{version}". Use {known}')
         self.store = store
         self._host = media.host
         self._tools = tools_of(media.styles)
@@ -94,12 +93,10 @@ class Governor:
     async def _execute(self, tool: GovernedTool, caller: Caller, invocation: Invocation) -> JsonObject:
         self._emit("tool.call.authorized", invocation)
         try:
-            with ExitStack() as undo:
-                undo.callback(self.store.discard, invocation.id)
+            with self.store.drafting(invocation.id):
                 artifact = await self._generate(tool, caller, invocation)
                 outcome = outcomes.success(tool.name, invocation.id, artifact)
                 await self.store.publish(artifact, outcome)
-                undo.pop_all()
         except Failure as failure:
             return await self._fail(invocation, failure.reason_code, "tool.call.finished")
         except MediaError:
@@ -110,12 +107,13 @@ class Governor:
         return outcome
 
     async def _generate(self, tool: GovernedTool, caller: Caller, invocation: Invocation) -> Artifact:
-        async def read_references() -> Sequence[references.Reference]:
+        async def read_references() -> list[Reference]:
             ids, now = invocation.arguments.get(REFERENCES, ()), self._host.clock.unix_time()
-            found = references.eligible(self.store, caller, ids, tool.reference_limits, now)
-            return await references.read(
-                self.store, found, lambda id: self._emit("artifact.read", invocation, artifact_id=id)
-            )
+            found = []
+            for artifact in references.eligible(self.store, caller, ids, tool, now):
+                found.append(await references.read(self.store, artifact))
+                self._emit("artifact.read", invocation, artifact_id=artifact.id)
+            return found
 
         async def mark_sent() -> None:
             await asyncio.sleep(0)  # a cancelled call ends here, while it can still be taken up again
@@ -131,7 +129,8 @@ class Governor:
             await generate(self._host, tool, arguments, pending, read_references, mark_sent, deadline_ms)
             await self.store.seal(pending)
         owner = invocation.id, caller.conversation.key, caller.run, "model_output", UNTRUSTED
-        facts = tool.file_name(invocation.id), tool.media_type, pending.size, pending.sha256
+        name = f"generated-{invocation.id}.{EXTENSIONS[tool.media_type]}"
+        facts = name, tool.media_type, pending.size, pending.sha256
         return Artifact(*owner, *facts, attached=True, expires_at=None)
 
     async def _fail(self, invocation: Invocation, reason_code: str, event: str) -> JsonObject:

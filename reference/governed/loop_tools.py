@@ -13,10 +13,7 @@ _WAITING = "The call is waiting for approval. Nothing was sent."
 
 def governed_tools(governor: Governor, caller: Caller) -> list[LoopTool]:
     run = partial(_answer, governor, caller)
-    return [
-        LoopTool(each["name"], each["description"], each["inputSchema"], run, spending="governed")
-        for each in governor.roster(caller.conversation)
-    ]
+    return [LoopTool.of(definition, run, "governed") for definition in governor.roster(caller.conversation)]
 
 
 async def _answer(governor: Governor, caller: Caller, call: ModelCall) -> JsonObject:

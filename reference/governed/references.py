@@ -1,31 +1,22 @@
 """From artifact ids to image bytes. Every record is judged before any byte is read."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from ..binary import sniff
 from ..core.errors import MediaError
 from .outcomes import Failure
 from .records import Artifact, Caller
 from .store import Store
+from .tools import GovernedTool, Reference
 
 _ORIGINS = ("upload", "model_output", "sandbox_export")
 _TYPES = ("image/png", "image/jpeg", "image/webp")
 
 
-class Reference(NamedTuple):
-    media_type: str
-    content: bytes
-
-
-class Limits(NamedTuple):
-    max_count: int
-    max_bytes: int
-    max_total_bytes: int
-
-
-def eligible(store: Store, caller: Caller, ids: Sequence[str], limits: Limits, now: float) -> list[Artifact]:
+def eligible(
+    store: Store, caller: Caller, ids: Sequence[str], tool: GovernedTool, now: float
+) -> list[Artifact]:
     if ids and "artifact.read" not in caller.scopes:
         raise Failure("policy.scope.missing")
     artifacts, total = [], 0
@@ -42,23 +33,17 @@ def eligible(store: Store, caller: Caller, ids: Sequence[str], limits: Limits, n
         if artifact.media_type not in _TYPES or artifact.size_bytes == 0:
             raise Failure("tool.media.reference_invalid")
         total += artifact.size_bytes
-        if artifact.size_bytes > limits.max_bytes or total > limits.max_total_bytes:
+        if artifact.size_bytes > tool.max_reference_bytes or total > tool.max_total_reference_bytes:
             raise Failure("tool.media.reference_too_large")
         artifacts.append(artifact)
     return artifacts
 
 
-async def read(
-    store: Store, artifacts: Sequence[Artifact], on_read: Callable[[str], None]
-) -> list[Reference]:
-    references = []
-    for artifact in artifacts:
-        try:
-            content = await asyncio.to_thread(store.read, artifact)
-        except MediaError:
-            raise Failure("tool.media.reference_unavailable") from None
-        if (info := sniff(content)) is None or info.mime_type != artifact.media_type:
-            raise Failure("tool.media.reference_invalid")
-        references.append(Reference(artifact.media_type, content))
-        on_read(artifact.id)
-    return references
+async def read(store: Store, artifact: Artifact) -> Reference:
+    try:
+        content = await asyncio.to_thread(store.read, artifact)
+    except MediaError:
+        raise Failure("tool.media.reference_unavailable") from None
+    if (info := sniff(content)) is None or info.mime_type != artifact.media_type:
+        raise Failure("tool.media.reference_invalid")
+    return Reference(artifact.media_type, content)

@@ -10,8 +10,8 @@ import os
 import shutil
 import time
 import uuid
-from collections.abc import AsyncIterator, Iterable
-from contextlib import ExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Self
@@ -113,8 +113,7 @@ class Store:
             raise MediaError("invalid_argument", f'artifact id "{id}" is taken, or is not a UUID') from None
         except OSError as error:
             raise MediaError("save_failed", f"cannot write in {self._files}: {error.strerror}") from None
-        with ExitStack() as undo:
-            undo.callback(self.discard, id)
+        with self.drafting(id):
             with pending_file(self.folder_of(id)) as pending:
                 for piece in [content] if isinstance(content, bytes) else content:
                     pending.write(piece)
@@ -122,8 +121,15 @@ class Store:
             facts = media_type, pending.size, pending.sha256, False, expires_at
             artifact = Artifact(id, conversation.key, run, origin, UNTRUSTED, name, *facts)
             await self.publish(artifact)
-            undo.pop_all()
         return artifact
+
+    @contextmanager
+    def drafting(self, id: str) -> Iterator[None]:
+        """What the block writes for the artifact stays only if the block also publishes it."""
+        try:
+            yield
+        finally:
+            self.discard(id)
 
     def folder_of(self, id: str) -> Path:
         return self._files / id
@@ -146,9 +152,8 @@ class Store:
     async def prune(self, now: float | None = None) -> list[Artifact]:
         """Remove the artifacts that have expired by a Unix time, and return them. The journal stays."""
         expired = self._where("expires_at <= ?", time.time() if now is None else now)
-        for (
-            artifact
-        ) in expired:  # the file goes first, so that the next prune finishes one that was cut short
+        for artifact in expired:
+            # The file goes first, so that the next prune finishes one that was cut short.
             with self._database.faults(), suppress(FileNotFoundError):
                 await asyncio.to_thread(shutil.rmtree, self.folder_of(artifact.id))
             async with self._database.writing():

@@ -1,55 +1,50 @@
 """The two tools: their schemas, and how their arguments become those of a style's verb. No I/O."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError
 
 from ..core.values import JsonObject
+from ..frozen import Frozen
 from ..safety.arguments import problem_with
 from ..style import Style, style_faults
 from ..wire.entry import WireEntry
 from ..wire.inputs import input_file
 from ..wire.templates import Files
 from .outcomes import Failure
-from .references import Limits, Reference
 
 T = TypeVar("T")
 TEXT_ONLY, NEWEST = VERSIONS = ("1.0.0", "1.1.0")
 SCOPES = ("media.generate", "artifact.write")
 REFERENCES = "reference_image_ids"
-_OUTPUTS = {"image": ("image/png", "png"), "video": ("video/mp4", "mp4")}
+_MEDIA_TYPES = {"image": "image/png", "video": "video/mp4"}
 _UUID = "^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$"
 
 
-@dataclass(frozen=True)
-class GovernedTool:
-    style: Style
-    entry: WireEntry
-    sizes: tuple[str, ...]
-    durations: tuple[int, ...]
-    seed: int
-    max_bytes: int
-    timeout_ms: int
-    reference_params: tuple[str, ...]
-    reference_limits: Limits
+class Reference(NamedTuple):
+    media_type: str
+    content: bytes
 
-    @property
-    def verb(self) -> str:
-        return self.entry.verb
 
-    @property
-    def name(self) -> str:
-        return f"{self.verb}.generate"
-
-    @property
-    def media_type(self) -> str:
-        return _OUTPUTS[self.verb][0]
-
-    def file_name(self, invocation_id: str) -> str:
-        return f"generated-{invocation_id}.{_OUTPUTS[self.verb][1]}"
+class GovernedTool(Frozen):
+    def __init__(self, style: Style, verb: str, rules: JsonObject) -> None:
+        references = rules["references"]
+        self.style = style
+        self.verb = verb
+        self.name = f"{verb}.generate"
+        self.media_type = _MEDIA_TYPES[verb]
+        self.entry = _checked_entry(style, verb, references["params"])
+        self.sizes: tuple[str, ...] = tuple(rules["sizes"])
+        self.durations: tuple[int, ...] = tuple(rules.get("durations", ()))
+        self.seed: int = rules["seed"]
+        self.max_bytes: int = rules["maxBytes"]
+        self.timeout_ms: int = rules["timeoutMs"]
+        self.reference_params: tuple[str, ...] = tuple(references["params"])
+        self.max_references: int = references["maxCount"]
+        self.max_reference_bytes: int = references["maxBytes"]
+        self.max_total_reference_bytes: int = references["maxTotalBytes"]
 
     def definition(self, version: str) -> JsonObject:
         return {
@@ -82,7 +77,7 @@ class GovernedTool:
             properties[REFERENCES] = {
                 "type": "array",
                 "items": {"type": "string", "pattern": _UUID},
-                "maxItems": self.reference_limits.max_count,
+                "maxItems": self.max_references,
                 "description": f"Artifact ids of images in this conversation, in order: {order}.",
             }
         return {
@@ -97,12 +92,9 @@ class GovernedTool:
         input_schema = self._input_schema(version)
         if problem_with(args, input_schema):
             raise Failure("tool.arguments_invalid")
-        filled = {
-            name: rule["default"] for name, rule in input_schema["properties"].items() if "default" in rule
-        }
-        return {
-            name: int(value) if isinstance(value, float) else value for name, value in (filled | args).items()
-        }
+        properties = input_schema["properties"]
+        filled = {name: rule["default"] for name, rule in properties.items() if "default" in rule} | args
+        return {name: int(value) if isinstance(value, float) else value for name, value in filled.items()}
 
     def verb_arguments(self, arguments: JsonObject) -> JsonObject:
         width, height = map(int, arguments["size"].split("x"))
@@ -128,29 +120,15 @@ class GovernedTool:
 
 def tools_of(styles: Sequence[Style]) -> dict[str, GovernedTool]:
     """Each tool, on the first style that governs its verb."""
+    tools: dict[str, GovernedTool] = {}
     with style_faults():
-        found = [tool for style in styles for tool in _read_tools(style)]
-    return dict(sorted({tool.name: tool for tool in reversed(found)}.items()))
-
-
-def _read_tools(style: Style) -> Iterator[GovernedTool]:
-    governed = style.document.get("governed", {})
-    schema.check("governed", governed, "", ("governed",))
-    for verb in (verb for verb in _OUTPUTS if verb in governed):
-        rules, references = governed[verb], governed[verb]["references"]
-        yield GovernedTool(
-            style=style,
-            entry=_checked_entry(style, verb, references["params"]),
-            sizes=tuple(rules["sizes"]),
-            durations=tuple(rules.get("durations", ())),
-            seed=rules["seed"],
-            max_bytes=rules["maxBytes"],
-            timeout_ms=rules["timeoutMs"],
-            reference_params=tuple(references["params"]),
-            reference_limits=Limits(
-                references["maxCount"], references["maxBytes"], references["maxTotalBytes"]
-            ),
-        )
+        for style in styles:
+            governed = style.document.get("governed", {})
+            schema.check("governed", governed, "", ("governed",))
+            for verb in sorted(_MEDIA_TYPES.keys() & governed.keys()):
+                tool = GovernedTool(style, verb, governed[verb])
+                tools.setdefault(tool.name, tool)
+    return dict(sorted(tools.items()))
 
 
 def _checked_entry(style: Style, verb: str, reference_params: Sequence[str]) -> WireEntry:

@@ -19,7 +19,7 @@ from ..safety.redaction import Redactor
 
 _OWN_FIELDS = ("model", "messages", "tools")
 _REPLY_FORM: JsonObject = {"stream": [False], "n": [1]}
-_WHOLE = (
+_NORMAL_FINISHES = (
     "",
     "stop",
     "tool_calls",
@@ -88,14 +88,13 @@ def _turn_in(choice: Any, redactor: Redactor) -> Turn:
     text = redactor.text(_text_at(message, "content") or refusal)
     if refusal or finish.startswith(("content_filter", "refusal", "safety")):
         return Turn("refused", text, [], {})
-    if finish not in _WHOLE:  # its last call may be cut too, so none is paid for
+    if finish not in _NORMAL_FINISHES:  # its last call may be cut too, so none is paid for
         return Turn("incomplete", text, [], {})
     if isinstance(message, dict):
         content, calls = message.get("content"), message.get("tool_calls")
         if isinstance(content, str | None) and isinstance(calls, list | None):
-            return Turn(
-                "max_steps" if calls else "completed", text, list(map(_asked_call, calls or ())), message
-            )
+            asked = [_asked_call(call) for call in calls or ()]
+            return Turn("max_steps" if asked else "completed", text, asked, message)
     raise MediaError("provider_error", "chat: no message at choices.0.message")
 
 

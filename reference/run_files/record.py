@@ -27,9 +27,8 @@ class RunRecord:
             shown = {key: value for key, value in answer.items() if key != "parts"}
             output = json.dumps(shown, ensure_ascii=False, default=str)
         call = {"name": name, "args": args, "output": output, "isError": answer.get("isError") is True}
-        self.calls.append(
-            call | {"metadata": answer.get("metadata") or {}} | ({"parts": parts} if parts else {})
-        )
+        call["metadata"] = answer.get("metadata") or {}
+        self.calls.append(call | {"parts": parts} if parts else call)
         return output
 
     def to_json(self) -> JsonObject:

@@ -25,24 +25,28 @@ class ModelCall:
     step: int
 
 
+Run = Callable[[ModelCall], Awaitable[JsonObject]]
+Spending = Literal["free", "paid", "governed"]
+
+
 @dataclass(frozen=True)
 class LoopTool:
     name: str
     description: str
     input_schema: JsonObject
-    run: Callable[[ModelCall], Awaitable[JsonObject]]
-    spending: Literal["free", "paid", "governed"] = "free"
+    run: Run
+    spending: Spending = "free"
+
+    @classmethod
+    def of(cls, definition: JsonObject, run: Run, spending: Spending) -> "LoopTool":
+        return cls(definition["name"], definition["description"], definition["inputSchema"], run, spending)
 
 
 def media_tools(media: Engine, **options: Unpack[Options]) -> list[LoopTool]:
     async def run(tool: Tool, call: ModelCall) -> JsonObject:
         return await tool.run(call.args, **options)
 
-    return [
-        LoopTool(tool.name, said["description"], said["inputSchema"], partial(run, tool), spending="paid")
-        for tool in media.tools()
-        if (said := tool.definition())
-    ]
+    return [LoopTool.of(tool.definition(), partial(run, tool), "paid") for tool in media.tools()]
 
 
 def check_roster(tools: Sequence[LoopTool], *, governed: bool) -> None:
