@@ -17,7 +17,7 @@ from .core.verbs import VERBS
 from .recovery.handles import origin_text
 from .safety.credentials import BASE_URL, Auth, is_base_url, read_auth
 from .wire.checks import check_entry
-from .wire.entry import WireEntry, is_wire, read_wire_entry
+from .wire.entry import WireEntry, is_wire
 from .wire.steps import merged
 
 StyleSource = JsonObject | str | os.PathLike[str]
@@ -85,7 +85,7 @@ def style_faults() -> Iterator[None]:
 def _read_entry(verb: str, document: JsonObject) -> CoreEntry | WireEntry:
     if not is_wire(document):
         return read_core_entry(verb, document)
-    entry = read_wire_entry(verb, document)
+    entry = WireEntry(verb, document)
     check_entry(entry)
     return entry
 

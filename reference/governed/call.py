@@ -17,7 +17,7 @@ from ..download.writer import PendingFile
 from ..proxies import ProxyChooser
 from ..safety.call import Safety
 from ..safety.caps import capped_body, off_the_loop
-from ..wire.start import plan_start
+from ..wire.start import StartPlan
 from .outcomes import Failure
 from .tools import GovernedTool, Reference
 
@@ -36,7 +36,7 @@ async def generate(
     run_deadline_ms: float | None,
 ) -> None:
     """Fill the pending file, or raise Failure. A MediaError is the host's own fault, and nothing was sent."""
-    plan = plan_start(tool.entry, tool.verb_arguments(arguments), variant=None, provider_options={})
+    plan = StartPlan(tool.entry, tool.verb_arguments(arguments), options={})
     timeout_ms = tool.timeout_ms
     if run_deadline_ms is not None:
         timeout_ms = min(timeout_ms, int(run_deadline_ms - host.clock.now_ms()))

@@ -6,7 +6,7 @@ from typing import Any
 
 import jsonschema_rs
 
-from ..core.errors import MediaError
+from ..core.errors import Code, MediaError
 from ..core.values import JsonObject
 from ..core.verbs import VERBS
 
@@ -18,6 +18,10 @@ _TYPES = {
     "object": "an object",
     "array": "an array of strings",
 }
+
+
+def argument_error(verb: str, name: str, problem: str, code: Code = "invalid_argument") -> MediaError:
+    return MediaError(code, f'{verb}: argument "{name}" {problem}')
 
 
 def problem_with(value: Any, schema: JsonObject) -> str | None:
@@ -45,9 +49,9 @@ def check_arguments(verb: str, args: Mapping[str, Any], accepted: Collection[str
             value = args[argument.name]
             # Any string will do, even with half a surrogate pair, which the validator cannot read.
             if problem := problem_with("" if isinstance(value, str) else value, argument.schema()):
-                raise MediaError("invalid_argument", f'{verb}: argument "{argument.name}" {problem}')
+                raise argument_error(verb, argument.name, problem)
         elif argument.required and argument.name in accepted:
-            raise MediaError("invalid_argument", f'{verb}: argument "{argument.name}" is required')
+            raise argument_error(verb, argument.name, "is required")
     check_json(verb, args)
 
 

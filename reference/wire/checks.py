@@ -23,11 +23,8 @@ def check_entry(entry: WireEntry) -> None:
     for name, parameter in entry.params.items():
         if not any(name in start.slot_names for start in starts.values()):
             raise DocumentError("", (*at, "params", name), "no start uses it", f'Add "{{{name}}}" to one')
-        if (
-            parameter.map
-            and parameter.default is not None
-            and as_text(parameter.default) not in parameter.map
-        ):
+        choices, default = parameter.map, parameter.default
+        if choices and default is not None and as_text(default) not in choices:
             raise DocumentError("", (*at, "params", name, "default"), "it is not in map", "Use a key of map")
         if parameter.file == "upload" and not entry.upload:
             raise DocumentError("", (*at, "params", name), "there is no upload step", 'Add "upload"')

@@ -29,7 +29,7 @@ from .entry import WireEntry
 from .inputs import FileParameter, with_files_as_strings
 from .replies import Replies
 from .selectors import Reading
-from .start import StartPlan, plan_start
+from .start import StartPlan
 from .steps import Step, request_of
 from .templates import File, Files, Scope
 
@@ -48,7 +48,7 @@ class WireForm:
         entry = self._entry
         may_be_required = [name for name, rules in entry.params.items() if rules.required is not False]
         check_arguments(entry.verb, with_files_as_strings(entry, args), may_be_required)
-        plan = plan_start(entry, args, options.get("variant"), options.get("provider_options", {}))
+        plan = StartPlan(entry, args, options)
         parameters = [FileParameter(entry, name, options) for name in args if entry.params[name].file]
         inputs = {parameter: parameter.take(args[parameter.name]) for parameter in parameters}
         # A trial with stand-ins for the files finds every fault that is not in their bytes.
@@ -139,11 +139,9 @@ class WireForm:
     async def _read_file(self, response: httpx.Response) -> MediaFile:
         """For a reply that is the file itself."""
         await self.replies.check_status(response)
-        if response.status_code == 206:
-            raise MediaError(
-                "invalid_media", f"{self._entry.verb}: the reply is only a part of a file (HTTP 206)"
-            )
         verb, file_type = self._entry.verb, KINDS[self._entry.kind][0]
+        if response.status_code == 206:
+            raise MediaError("invalid_media", f"{verb}: the reply is only a part of a file (HTTP 206)")
         label = response.headers.get("Content-Type", "")
         if self._saver:
             return await self._saver.receive({"type": file_type, "mimeType": label}, response)

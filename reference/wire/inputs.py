@@ -17,6 +17,7 @@ from ..core.http import Client, Request
 from ..core.values import JsonObject
 from ..download import inline
 from ..download.guard import HTTP, AddressGuard
+from ..safety.arguments import argument_error
 from ..safety.caps import whole_body
 from ..safety.options import Options
 from .entry import WireEntry
@@ -59,7 +60,7 @@ class FileParameter:
         sources = given if isinstance(given, list) else [given]
         most = min(MAX_FILES, self._rules.max_files)
         if not 1 <= len(sources) <= most:
-            raise self._fault("invalid_argument", f"must have 1 to {most} files")
+            raise self._fault(f"must have 1 to {most} files")
         return Files(self._take(source, index) for index, source in enumerate(sources))
 
     def stand_ins(self, files: Files) -> Files:
@@ -82,28 +83,28 @@ class FileParameter:
 
     async def _read_reply(self, response: httpx.Response) -> bytes:
         if response.status_code != 200:
-            raise self._fault("invalid_argument", f"cannot be fetched: HTTP {response.status_code}")
+            raise self._fault(f"cannot be fetched: HTTP {response.status_code}")
         return bytes(await whole_body(response, self._cap, self._entry.verb, "maxInputBytes"))
 
     def _checked(self, content: bytes, index: int) -> File:
         if len(content) > self._rules.max_bytes:
-            raise self._fault("too_large", f"is over the provider's limit of {self._rules.max_bytes} bytes")
+            raise self._fault(f"is over the provider's limit of {self._rules.max_bytes} bytes", "too_large")
         wanted = self._rules.types
         types = [known for known in EXTENSIONS if known in wanted or known.split("/")[0] + "/*" in wanted]
         try:
             info = validate(content, Bounds(types if wanted else None, self._cap))
         except MediaError as error:
-            raise self._fault(error.code, f"cannot be used: {error}") from None
+            raise self._fault(f"cannot be used: {error}", error.code) from None
         return input_file(self._entry, self.name, index, info.mime_type, content)
 
-    def _fault(self, code: Code, problem: str) -> MediaError:
-        return MediaError(code, f'{self._entry.verb}: argument "{self.name}" {problem}')
+    def _fault(self, problem: str, code: Code = "invalid_argument") -> MediaError:
+        return argument_error(self._entry.verb, self.name, problem, code)
 
     def _take(self, source: object, index: int) -> File | str:
         if isinstance(source, str) and HTTP.match(source):
             return source
         if self._rules.file == "url":
-            raise self._fault("invalid_argument", "must be an http(s) URL for this style")
+            raise self._fault("must be an http(s) URL for this style")
         return self._checked(self._content(source), index)
 
     def _content(self, source: object) -> bytes:
@@ -118,8 +119,8 @@ class FileParameter:
                 return self._read(self._allowed(source))
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or "it is not a path"
-            raise self._fault("invalid_argument", f"cannot be read: {reason}") from None
-        raise self._fault("invalid_argument", "must be a URL, a data: URI or a path")
+            raise self._fault(f"cannot be read: {reason}") from None
+        raise self._fault("must be a URL, a data: URI or a path")
 
     def _allowed(self, text: str) -> str:
         if self._folders:
@@ -128,7 +129,7 @@ class FileParameter:
             # After a loop of links, realpath may stop resolving.
             if inside and os.path.realpath(path) == path:
                 return path
-        raise self._fault("path_denied", "is neither a URL nor a file in a folder that inputDirs allows")
+        raise self._fault("is neither a URL nor a file in a folder that inputDirs allows", "path_denied")
 
     def _read(self, path: str) -> bytes:
         # A pipe would block the open, and a link put there since the check must not be followed.
@@ -136,7 +137,7 @@ class FileParameter:
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | careful)) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
-                raise self._fault("invalid_argument", "is not a regular file")
+                raise self._fault("is not a regular file")
             if status.st_size > self._cap:
-                raise self._fault("too_large", f"is over the cap of {self._cap} bytes. Raise maxInputBytes")
+                raise self._fault(f"is over the cap of {self._cap} bytes. Raise maxInputBytes", "too_large")
             return file.read(status.st_size)

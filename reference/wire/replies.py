@@ -56,44 +56,45 @@ class Replies:
         return None
 
     def after_start(self, step: Step, reply: Any) -> Job:
-        found = Reading(reply).captures(step.capture)
+        reading = Reading(reply)
+        found = reading.captures(step.capture)
         captures = {name: text for name, text in found.items() if len(text) <= MAX_CAPTURE_LENGTH}
-        if rule := Reading(reply).first_that_holds(self.entry.partly_failed):
-            captures[FAULT] = self._reason(Reading(reply), rule)
+        if rule := reading.first_that_holds(self.entry.partly_failed):
+            captures[FAULT] = self._reason(reading, rule)
         job = Job(None, "completed", captures=captures)
         if not self.entry.is_async:
             return self.after_last_step(job, reply)
         try:
             job = replace(job, id=job_id_in(self.entry.verb, reply, self.entry.id_path))
         except MediaError as no_id:
-            raise self.failure_in(Reading(reply)) or self._explained(no_id, Reading(reply)) from None
+            raise self._failure_in(reading) or self._explained(no_id, reading) from None
         return self.after_poll(job, reply)
 
     def after_poll(self, job: Job, reply: Any) -> Job:
         reading = Reading(reply, job.id)
         status = reading.text(self.entry.status)
-        if failure := self.failure_in(reading):
+        if failure := self._failure_in(reading):
             return Job(job.id, status or "failed", reply, failure=failure, captures=job.captures)
         if reading.first_that_holds(self.entry.done):
             return Job(job.id, status or "completed", reply, done=True, captures=job.captures)
         return Job(job.id, status or "running", reply, captures=job.captures)
 
     def after_last_step(self, job: Job, reply: Any) -> Job:
-        failure = self.failure_in(Reading(reply, job.id))
+        failure = self._failure_in(Reading(reply, job.id))
         return replace(job, reply=reply, done=failure is None, failure=failure)
 
-    def failure_in(self, reply: Reading) -> MediaError | None:
+    def _failure_in(self, reply: Reading) -> MediaError | None:
         if refusal := reply.first_that_holds(rule for rule in self.entry.refused if not rule.if_empty):
-            return self.error_for(reply, refusal, "refused")
+            return self._error_for(reply, refusal, "refused")
         if failure := reply.first_that_holds(rule for rule in self.entry.failed if not rule.if_empty):
-            return self.error_for(reply, failure, "job_failed")
+            return self._error_for(reply, failure, "job_failed")
         return None
 
     def why_empty(self, reply: Reading) -> MediaError:
         if refusal := reply.first_that_holds(self.entry.refused):
-            return self.error_for(reply, refusal, "refused")
+            return self._error_for(reply, refusal, "refused")
         if failure := reply.first_that_holds(self.entry.failed):
-            return self.error_for(reply, failure, "no_result")
+            return self._error_for(reply, failure, "no_result")
         empty = MediaError("no_result", f"{self.entry.verb}: the reply holds no {self.entry.kind}")
         return self._explained(empty, reply)
 
@@ -111,7 +112,7 @@ class Replies:
         words = dict.fromkeys([*reply.texts(rule.path), *(reply.texts(rule.reason) or reply.reasons())])
         return self.client.reader.quote(": ".join(words)) or f"see {' or '.join(rule.path)} in the reply"
 
-    def error_for(self, reply: Reading, rule: Condition, code: Code) -> MediaError:
+    def _error_for(self, reply: Reading, rule: Condition, code: Code) -> MediaError:
         reason = self._reason(reply, rule)
         subject = f"job {reply.job_id}" if reply.job_id else f"{self.entry.verb}:"
         return MediaError(code, f"{subject} {'refused' if code == 'refused' else 'failed'}: {reason}")

@@ -7,17 +7,18 @@ from typing import Any
 
 from ..core import paths, values
 from ..core.values import JsonObject
+from ..frozen import Frozen
 
 Selector = tuple[str, ...]  # paths, of which the first that finds anything counts
 _KEY_OF_A_REASON = re.compile("error|message|msg|detail|reason|fail", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Condition:
-    path: Selector
-    one_of: list[Any] | None
-    reason: Selector
-    if_empty: bool
+class Condition(Frozen):
+    def __init__(self, condition: JsonObject) -> None:
+        self.path = read_selector(condition["path"])
+        self.one_of: list[Any] | None = condition.get("in")
+        self.reason = read_selector(condition.get("reasonPath"))
+        self.if_empty: bool = condition.get("ifEmpty", False)
 
 
 def read_selector(given: str | list[str] | None) -> Selector:
@@ -29,15 +30,7 @@ def read_selectors(given: JsonObject) -> dict[str, Selector]:
 
 
 def read_conditions(given: list[JsonObject] | None) -> tuple[Condition, ...]:
-    return tuple(
-        Condition(
-            path=read_selector(each["path"]),
-            one_of=each.get("in"),
-            reason=read_selector(each.get("reasonPath")),
-            if_empty=each.get("ifEmpty", False),
-        )
-        for each in given or ()
-    )
+    return tuple(map(Condition, given or ()))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
 
@@ -15,26 +14,28 @@ from ..core.paths import ABSENT
 from ..core.style import Api
 from ..core.values import JsonObject
 from ..download.guard import HTTP, absolute
+from ..frozen import Frozen
 from ..safety.credentials import HEADER_VALUE
-from .selectors import Selector, read_selector
+from .selectors import read_selectors
 from .templates import SLOT, File, Scope, slots
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Frozen):
     """It has a `path` or a `url`, and at most one of `json`, `form` and `file`."""
 
-    method: str
-    path: str
-    url: str
-    query: Mapping[str, str]
-    headers: Mapping[str, str]
-    json: JsonObject | None
-    set: JsonObject
-    form: tuple[tuple[str, str], ...] | None
-    names_if_one: Mapping[str, str]
-    file: str | None  # the style's `bytes`
-    capture: Mapping[str, Selector]
+    def __init__(self, step: JsonObject, default_method: str) -> None:
+        parts = step.get("form", ())
+        self.method: str = step.get("method", default_method)
+        self.path: str = step.get("path", "")
+        self.url: str = step.get("url", "")
+        self.query: Mapping[str, str] = step.get("query", {})
+        self.headers: Mapping[str, str] = step.get("headers", {})
+        self.json: JsonObject | None = step.get("json")
+        self.set: JsonObject = step.get("set", {})
+        self.form = tuple((part["name"], part["value"]) for part in parts) if "form" in step else None
+        self.names_if_one = {part["name"]: part["nameIfOne"] for part in parts if "nameIfOne" in part}
+        self.file: str | None = step.get("bytes")
+        self.capture = read_selectors(step.get("capture", {}))
 
     @property
     def text_templates(self) -> list[Any]:
@@ -44,27 +45,8 @@ class Step:
     @cached_property
     def slot_names(self) -> frozenset[str]:
         fields = [value for _, value in self.form or ()]
-        return frozenset(
-            slot["name"] for slot in slots([*self.text_templates, *self.set, *fields, self.file])
-        )
-
-
-def read_step(step: JsonObject, default_method: str) -> Step:
-    return Step(
-        method=step.get("method", default_method),
-        path=step.get("path", ""),
-        url=step.get("url", ""),
-        query=step.get("query", {}),
-        headers=step.get("headers", {}),
-        json=step.get("json"),
-        set=step.get("set", {}),
-        form=tuple((field["name"], field["value"]) for field in step["form"]) if "form" in step else None,
-        names_if_one={
-            part["name"]: part["nameIfOne"] for part in step.get("form", ()) if "nameIfOne" in part
-        },
-        file=step.get("bytes"),
-        capture={name: read_selector(given) for name, given in step.get("capture", {}).items()},
-    )
+        templates = [*self.text_templates, *self.set, *fields, self.file]
+        return frozenset(slot["name"] for slot in slots(templates))
 
 
 def request_of(step: Step, scope: Scope, api: Api, provider_options: JsonObject | None = None) -> Request:
@@ -106,19 +88,26 @@ def body_of(step: Step, scope: Scope, provider_options: JsonObject) -> tuple[byt
         file: File = scope.json(step.file)
         return file.content, file.mime_type
     if step.form is not None:
-        fields = []
-        for name, template in step.form:
-            found = scope.elements(template)
-            fields += [
-                (step.names_if_one.get(name, name) if len(found) == 1 else name, each) for each in found
-            ]
-            for option in provider_options.keys() & {name, step.names_if_one.get(name, name)}:
-                scope.refuse_replacing(template, option)
-        kept = [(name, value) for name, value in fields if name not in provider_options]
-        return _multipart(scope.verb, [*kept, *sorted(provider_options.items())])
-    if step.json is None:
-        return None, None
-    body, fields_made = scope.members(step.json), [*_leaves(step.json, [])]
+        return _multipart(scope.verb, _form_fields(step, scope, provider_options))
+    if step.json is not None:
+        return json.dumps(_json_body(step, scope, provider_options)).encode(), None
+    return None, None
+
+
+def _form_fields(step: Step, scope: Scope, provider_options: JsonObject) -> list[tuple[str, Any]]:
+    fields = []
+    for name, template in step.form or ():
+        found, name_if_one = scope.elements(template), step.names_if_one.get(name, name)
+        fields += [(name_if_one if len(found) == 1 else name, each) for each in found]
+        for option in provider_options.keys() & {name, name_if_one}:
+            scope.refuse_replacing(template, option)
+    kept = [(name, value) for name, value in fields if name not in provider_options]
+    return [*kept, *sorted(provider_options.items())]
+
+
+def _json_body(step: Step, scope: Scope, provider_options: JsonObject) -> Any:
+    body = scope.members(step.json or {})
+    fields_made = list(_leaves(step.json, []))
     for path, template in sorted(step.set.items()):
         if (value := scope.json(template)) is not ABSENT:
             place = scope.place(body, path)
@@ -126,15 +115,14 @@ def body_of(step: Step, scope: Scope, provider_options: JsonObject) -> tuple[byt
             fields_made += _leaves(template, place)
     for name in provider_options:
         if "." in name and name.partition(".")[0] in body:
-            raise MediaError(
-                "invalid_argument", f'{scope.verb}: option "{name}" is not a path. Nest it in objects'
-            )
+            problem = f'option "{name}" is not a path. Nest it in objects'
+            raise MediaError("invalid_argument", f"{scope.verb}: {problem}")
     whole = merged(body, dict(provider_options))
     for place, template in fields_made:
         before, after = reduce(paths.child, place, body), reduce(paths.child, place, whole)
         if before is not ABSENT and merged(after, before) != after:
             scope.refuse_replacing(template, place[0])
-    return json.dumps(whole).encode(), None
+    return whole
 
 
 def merged(below: Any, above: Any) -> Any:

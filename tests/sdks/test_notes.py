@@ -6,8 +6,8 @@ import pytest
 
 from mediaconform import styles
 from mediaconform.reference import load_style
-from mediaconform.reference.wire.entry import read_wire_entry
-from mediaconform.reference.wire.start import plan_start
+from mediaconform.reference.wire.entry import WireEntry
+from mediaconform.reference.wire.start import StartPlan
 
 from .providers import scenarios
 
@@ -44,8 +44,8 @@ def test_the_check_gives_every_parameter_and_takes_every_variant(name, verb):
         {key: value for key, value in each.args.items() if value is not None}
         for each in scenarios_of(name, verb)
     ]
-    read = read_wire_entry(verb, entry)
-    taken = [plan_start(read, args, None, {}).step for args in given]
+    read = WireEntry(verb, entry)
+    taken = [StartPlan(read, args, {}).step for args in given]
 
     assert {key for key, rules in entry["params"].items() if "default" not in rules} <= set().union(*given)
     assert set(map(id, taken)) == {id(read.start), *(id(variant.start) for variant in read.variants)}

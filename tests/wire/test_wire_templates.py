@@ -1,6 +1,7 @@
 """The pure parts: whatever text a user gives stays text."""
 
 import json
+from dataclasses import FrozenInstanceError
 from email.parser import BytesParser
 from email.policy import HTTP
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -25,7 +26,7 @@ json_values = st.recursive(
 
 
 def body_of(step, *rest):
-    return steps.body_of(steps.read_step(step, "POST"), *rest)
+    return steps.body_of(steps.Step(step, "POST"), *rest)
 
 
 def scope(**named):
@@ -41,7 +42,7 @@ def test_a_value_reaches_the_body_unchanged(value):
 
 @given(texts.filter(lambda text: text not in ("", ".", "..")))
 def test_text_stays_one_segment_and_one_query_value(text):
-    step = steps.read_step({"path": "/v/{a}/go", "query": {"q": "{a}"}}, "GET")
+    step = steps.Step({"path": "/v/{a}/go", "query": {"q": "{a}"}}, "GET")
 
     url = urlsplit(steps.url_of(step, scope(a=text), Api("http://base/", {})))
 
@@ -63,10 +64,10 @@ def test_a_header_is_the_text_or_is_refused(text):
     step = {"headers": {"X": "{a}"}}
 
     if all(" " <= character <= "~" or character == "\t" for character in text):
-        assert steps.headers_of(steps.read_step(step, "POST"), scope(a=text)) == {"X": text}
+        assert steps.headers_of(steps.Step(step, "POST"), scope(a=text)) == {"X": text}
     else:
         with pytest.raises(MediaError, match="header X"):
-            steps.headers_of(steps.read_step(step, "POST"), scope(a=text))
+            steps.headers_of(steps.Step(step, "POST"), scope(a=text))
 
 
 @given(name=texts.filter(lambda name: name != "f"), text=texts, content=st.binary())
@@ -102,3 +103,12 @@ def test_any_selector_on_any_reply_finds_neither_arrays_nor_nulls(reply, path, j
     found = Reading(reply, job_id).all((path,))
 
     assert not any(value is None or isinstance(value, list) for value in found)
+
+
+def test_a_step_cannot_be_changed_once_it_is_read():
+    step = steps.Step({"path": "/draw"}, "POST")
+
+    with pytest.raises(FrozenInstanceError):
+        step.path = "/other"
+
+    assert step.path == "/draw"
