@@ -76,9 +76,9 @@ class Engine:
     def resume_blocking(self, handle: Handle, **options: Unpack[Options]) -> Result:
         return asyncio.run(self.resume(handle, **options))
 
-    async def cancel_job(self, handle: Handle) -> JsonObject:
+    async def cancel_job(self, handle: Handle, **options: Unpack[Options]) -> JsonObject:
         """Ask the provider to stop a job, unless it has finished."""
-        return await self.generation_for(handle, {}).cancel_job(handle)
+        return await self.generation_for(handle, options).cancel_job(handle)
 
     def tools(self) -> list[Tool]:
         entries = [self.routes[verb].entries[verb] for verb in VERBS if verb in self.routes]

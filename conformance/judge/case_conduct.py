@@ -7,6 +7,7 @@ from typing import Any
 
 from ..casefile.call import Call
 from ..casefile.case import Face
+from ..casefile.setting import ORIGINS
 from ..casefile.style_facts import DEFAULT_TIMEOUT_MS, values_at
 from .acts import Story, Turn
 from .conduct import Conduct, Key, PaidWork, Step
@@ -113,6 +114,9 @@ def _keys(story: Story) -> Iterator[Key]:
         if len(value.strip()) >= MIN_KEY_LENGTH and not value.startswith("http://"):
             styles = [style for style in story.styles if name in style.variables] or story.styles
             trusted = {origin for style in styles for origin in style.trusted_origins}
+            if name in values_at(story.call.input, "chat.keyEnv"):
+                chat_url = str(story.call.input["chat"].get("baseUrl"))
+                trusted = {origin for origin in ORIGINS if f"{{{origin}}}" in chat_url}
             yield Key(name, value.strip(), trusted or {"server"})
 
 

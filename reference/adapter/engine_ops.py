@@ -14,7 +14,7 @@ async def perform(op: str, request: Request) -> object:
         return [tool.definition() for tool in request.engine().tools()]
     if op == "resume":
         return await request.engine().resume(request.message["handle"], **request.options)
-    return await request.engine().cancel_job(request.message["handle"])
+    return await request.engine().cancel_job(request.message["handle"], **request.options)
 
 
 async def _generate(request: Request) -> object:

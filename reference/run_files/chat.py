@@ -13,7 +13,7 @@ from ..core.style import Api, Timing
 from ..core.values import JsonObject
 from ..safety.arguments import check_json, is_object
 from ..safety.call import Safety
-from ..safety.credentials import BASE_URL, Auth, is_base_url
+from ..safety.credentials import BASE_URL, MIN_SECRET_LENGTH, Auth, is_base_url
 from ..safety.options import check_option_values
 from ..safety.redaction import Redactor
 
@@ -38,6 +38,11 @@ class Chat:
     model: str
     key_env: str | None = None  # the variable that holds the key
     fields: JsonObject = field(default_factory=dict)  # more fields for each request
+
+    def redactor_of_calls(self, host: Host) -> Redactor:
+        """A short key, such as "x" for a local server, turns up by chance and would spoil the arguments."""
+        key = host.env.get(self.key_env or "", "").strip()
+        return Redactor([key] if len(key) >= MIN_SECRET_LENGTH else [])
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import astuple
 
 from ..core import values
 from ..core.errors import MediaError
@@ -31,10 +32,11 @@ async def run_loop(
     roster, record = by_wire_name(tools), RunRecord()
     offered = [_offer(name, tool) for name, tool in roster.items()]
     messages: list[JsonObject] = [{"role": "user", "content": prompt}]
-    step = 1
+    host = host or Host()
+    step, hide = 1, chat.redactor_of_calls(host).text
     while True:
         try:
-            turn = await ask_model(host or Host(), chat, messages, offered)
+            turn = await ask_model(host, chat, messages, offered)
         except MediaError as error:
             error.details |= record.to_json()  # what was paid for is kept
             error.transient &= not record.calls  # running again would call those tools again
@@ -44,7 +46,7 @@ async def run_loop(
             return {"status": turn.status, "text": turn.text, **record.to_json()}
         messages.append(turn.message | {"role": "assistant"})
         for call in turn.calls:
-            output = await _run_call(call, step, roster, record)
+            output = await _run_call(AskedCall(*map(hide, astuple(call))), step, roster, record)
             messages.append({"role": "tool", "tool_call_id": call.id, "content": output})
         step += 1
 

@@ -1,4 +1,5 @@
 // The tool loop, and what it keeps of each call (LOOP, PARTS, LEDGER).
+import { variable } from "../engine/credentials.js";
 import { MediaError } from "../engine/errors.js";
 import { MAX_DEPTH } from "../engine/http.js";
 import { isObject, stringify, tryParse } from "../engine/json.js";
@@ -12,7 +13,9 @@ const DEFAULT_MAX_STEPS = 16;
 export async function runLoop(engine, { chat: endpoint, prompt, hostTools = [] }, rawOptions = {}) {
   const options = readOptions("run", rawOptions);
   const chat = new Chat(endpoint, options);
-  const hide = (text) => chat.call.redactor.hide(text);
+  const { redactor } = chat.call;
+  // A short key turns up by chance, and would spoil a call.
+  const hide = (text) => (variable(options.env, endpoint.keyEnv).trim().length >= 8 ? redactor.hide(text) : text);
   const tools = byAlias(await makeRoster(engine, hostTools, options));
   const offered = [...tools].map(([name, tool]) => ({
     type: "function",
@@ -24,7 +27,7 @@ export async function runLoop(engine, { chat: endpoint, prompt, hostTools = [] }
     for (let step = 1; ; step++) {
       const { content, calls, message, status = "completed" } = await chat.ask(messages, offered);
       if (calls.length === 0 || step >= (options.maxSteps ?? DEFAULT_MAX_STEPS)) {
-        return { status: calls.length === 0 ? status : "max_steps", text: hide(content ?? ""), ...gains };
+        return { status: calls.length === 0 ? status : "max_steps", text: redactor.hide(content ?? ""), ...gains };
       }
       messages.push({ ...message, role: "assistant" });
       for (const call of calls) {
