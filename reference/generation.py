@@ -14,7 +14,7 @@ from .core.host import Host
 from .core.results import MediaFile, Result
 from .core.values import JsonObject
 from .download.guard import AddressGuard
-from .download.saver import MAX_DOWNLOAD_BYTES, Saver, way_back_to
+from .download.saver import MAX_DOWNLOAD_BYTES, Saver, note_way_back
 from .download.writer import try_folder
 from .recovery.faults import MAX_TRIES_OF_A_FILE, pause_after
 from .recovery.handles import handle_of, job_of
@@ -83,14 +83,14 @@ class Generation:
         if self._saver:
             try_folder(self._saver.folder)
         job = await run_job(self.call, self._form, start)
-        result = await self.safety.digest(self._form.result_of, job)
+        result = await self.safety.process(self._form.result_of, job)
         if self._saver:
             self.call.retry = partial(pause_after, self.call, max_tries=MAX_TRIES_OF_A_FILE)
             result["files"] = await self._saver.save_all(result["files"], partial(self._fresh_files, job))
         if isinstance(self._form, WireForm) and (failure := self._form.replies.partial_failure(job)):
-            self.safety.way_back |= way_back_to(result["files"], self.safety)
+            note_way_back(result["files"], self.safety)
             raise failure
-        return await self.safety.digest(self.safety.redactor.result, result)
+        return await self.safety.process(self.safety.redactor.result, result)
 
     def _prepare(self, args: Mapping[str, Any]) -> Start:
         verb, provider_options = self._entry.verb, self._options.get("provider_options", {})

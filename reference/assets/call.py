@@ -74,7 +74,7 @@ class ProviderCall:
         self._call.job = None
         try:
             job = await run_job(self._call, self._form, self._start)
-            return await self._safety.digest(self._offers, Reading(job.reply))
+            return await self._safety.process(self._offers, Reading(job.reply))
         except MediaError as error:
             if details := self._details_of(error):
                 error.details["details"] = details

@@ -1,9 +1,9 @@
 """Says in a PNG where it came from, unless a signature already does: any change would break that."""
 
 import json
+import struct
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
 
 from ..binary import encode_png, insert_text, jpeg_segments
 from ..core.errors import MediaError
@@ -46,23 +46,23 @@ def has_content_credentials(data: bytes, mime_type: str) -> bool:
     """Whether the file has a C2PA manifest. Nothing is verified."""
     if mime_type == "image/jpeg":
         return b"c2pa" in data and _in_jpeg(data)
-    if mime_type == "image/png":
-        return _has_chunk(data, b"caBX", "big")
-    return _has_chunk(data, b"C2PA", "little")
+    return _in_png(data) if mime_type == "image/png" else _in_webp(data)
 
 
-def _has_chunk(data: bytes, wanted: bytes, order: Literal["big", "little"]) -> bool:
-    """PNG has a chunk's length first and a checksum last. RIFF has its name first, and pads it to be even."""
-    is_png = order == "big"
-    at, last = 8 if is_png else 12, data.rfind(wanted)
-    while at <= last and at + 8 <= len(data):
-        first, second = data[at : at + 4], data[at + 4 : at + 8]
-        name, length = (second, first) if is_png else (first, second)
-        if name == wanted or (is_png and name == b"IEND"):
-            return name == wanted
-        size = int.from_bytes(length, order)
-        at += 8 + size + (4 if is_png else size % 2)
-    return False
+def _in_png(data: bytes) -> bool:
+    at, last, name = 8, data.rfind(b"caBX") - 4, b""
+    while at <= last and name not in (b"caBX", b"IEND"):
+        size, name = struct.unpack_from(">I4s", data, at)
+        at += 12 + size  # with its checksum
+    return name == b"caBX"
+
+
+def _in_webp(data: bytes) -> bool:
+    at, last, name = 12, data.rfind(b"C2PA", 0, -4), b""
+    while at <= last and name != b"C2PA":
+        name, size = struct.unpack_from("<4sI", data, at)
+        at += 8 + size + size % 2  # a chunk is padded to an even size
+    return name == b"C2PA"
 
 
 def _in_jpeg(data: bytes) -> bool:

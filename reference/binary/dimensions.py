@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
-from mediaconform.reference.core.errors import MediaError
-
+from ..core.errors import MediaError
 from .formats import Bytes
 
 MAX_JPEG_MARKERS = 10_000

@@ -60,6 +60,7 @@ def _png(at: _Cursor) -> None:
 
 
 def _jpeg(at: _Cursor) -> None:
+    """Unlike the walk in dimensions.py, this holds no file in memory, and goes on into the pixels."""
     at.skip(2)
     marker = 0xD8
     while marker != 0xDA:  # a thumbnail before the pixels has an end mark of its own

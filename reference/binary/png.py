@@ -11,8 +11,7 @@ from io import SEEK_END, BytesIO
 
 from zlib_ng import zlib_ng
 
-from mediaconform.reference.core.errors import MediaError
-
+from ..core.errors import MediaError
 from .formats import Bytes
 
 MAX_EDGE = 16_384

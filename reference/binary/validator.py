@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from mediaconform.reference.core.errors import MediaError
-
+from ..core.errors import MediaError
 from .dimensions import read_dimensions
 from .formats import EXTENSIONS, Bytes, detect_type
 

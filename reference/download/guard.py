@@ -12,16 +12,18 @@ import httpx
 from ..core.errors import MediaError, TransportError
 from ..core.http import ExactURL, origin_of
 from ..core.style import Api
+from ..recovery.handles import origin_text
 
 HTTP = re.compile("https?://", re.IGNORECASE)
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 def absolute(url: str, api: Api) -> str:
     """A URL from a reply, which may lack the scheme, or the whole origin, of the base URL."""
-    base, url = httpx.URL(api.base_url), url.strip(" \t\r\n")
+    url = url.strip(" \t\r\n")
     if url.startswith("//"):
-        return f"{base.scheme}:{url}"
-    return f"{base.scheme}://{base.netloc.decode()}{url}" if url.startswith("/") else url
+        return f"{httpx.URL(api.base_url).scheme}:{url}"
+    return origin_text(api.base_url) + url if url.startswith("/") else url
 
 
 class AddressGuard:
@@ -74,6 +76,3 @@ def is_public(text: str) -> bool:
             return False
         address = address.ipv4_mapped or address.sixtofour or address
     return address.is_global and not (address.is_multicast or address.is_reserved)
-
-
-_NAT64 = ipaddress.ip_network("64:ff9b::/96")

@@ -11,7 +11,6 @@ from ..core.errors import HttpStatusError, MediaError
 from ..core.http import Request
 from ..core.results import MediaFile
 from ..core.style import Timing
-from ..core.values import JsonObject
 from ..recovery.faults import once_it_is_there
 from ..safety.call import Safety
 from ..safety.caps import capped_body, off_the_loop, over_the_cap
@@ -27,15 +26,13 @@ _EXPIRED_STATUSES = (400, 401, 403, 404, 410)
 Refresh = Callable[[], Awaitable[list[MediaFile]]]  # the job's files with new URLs, or none
 
 
-def way_back_to(files: list[MediaFile], safety: Safety) -> JsonObject:
-    """The fields of an error that comes after these files were made."""
+def note_way_back(files: list[MediaFile], safety: Safety) -> None:
+    """Make any later error list these files, saved or not."""
     rest, _ = inline.decoded(safety.call.verb, [file for file in files if "path" not in file], safety.quote)
-    held = [file for file in rest if "data" in file]
-    return {
-        "files": [file for file in files if "path" in file],
-        "unsaved": [file["url"] for file in rest if HTTP.match(file.get("url", ""))],
-        **({"inline": held} if held else {}),
-    }
+    safety.way_back["files"] = [file for file in files if "path" in file]
+    safety.way_back["unsaved"] = [file["url"] for file in rest if HTTP.match(file.get("url", ""))]
+    if held := [file for file in rest if "data" in file]:
+        safety.way_back["inline"] = held
 
 
 class Saver:
@@ -49,7 +46,8 @@ class Saver:
     async def save_all(self, files: list[MediaFile], refresh: Refresh) -> list[MediaFile]:
         """A file that fails does not stop the later ones."""
         files = self._located(files)
-        saved, errors = dict[int, MediaFile](), []
+        saved: dict[int, MediaFile] = {}
+        errors = []
         try:
             if len(files) > MAX_FILES:
                 raise MediaError("too_large", f"{self._call.verb}: the result has over {MAX_FILES} files")
@@ -62,8 +60,7 @@ class Saver:
             if errors:
                 raise errors[0]
         except BaseException:
-            so_far = [saved.get(index, file) for index, file in enumerate(files)]
-            self._safety.way_back |= way_back_to(so_far, self._safety)
+            note_way_back([saved.get(index, file) for index, file in enumerate(files)], self._safety)
             raise
         return list(saved.values())
 
@@ -101,7 +98,7 @@ class Saver:
         if "path" in file:  # `receive` has saved it
             return file
         if inline.is_inline(file):
-            content, label = await self._safety.digest(inline.decode_inline, verb, file)
+            content, label = await self._safety.process(inline.decode_inline, verb, file)
             if len(content) > self._cap:
                 raise over_the_cap(verb, "file", self._cap, "maxDownloadBytes")
             return await self._write(file, label, content)

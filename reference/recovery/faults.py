@@ -3,11 +3,10 @@
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from math import inf
-from typing import TypeVar
 
 from ..core.call import Call
 from ..core.errors import HttpStatusError, MediaError, NotJsonError, TransportError
-from ..core.http import Read, Request
+from ..core.http import Read, Request, T
 from ..download.labels import CutShortError
 from ..safety.causes import is_lasting
 
@@ -17,20 +16,15 @@ MAX_PAUSE_MS = 15_000
 MAX_OUTAGE_MS = 90_000
 _PAUSES_FOR_SOMETHING_NEW_MS = (500, 1000, 2000)
 
-T = TypeVar("T")
-
 
 def pause_after(call: Call, error: MediaError, faults: int, max_tries: float = inf) -> float | None:
     """A call's `retry`. `faults` counts those in a row."""
     interval_ms = call.timing.interval_ms
-    *earlier, pause_ms = (max(interval_ms, min(interval_ms << step, MAX_PAUSE_MS)) for step in range(faults))
-    if (
-        not is_passing(error)
-        or faults >= max_tries
-        or (faults >= MIN_TRIES and sum(earlier) >= MAX_OUTAGE_MS)
-    ):
+    pauses_ms = [max(interval_ms, min(interval_ms * 2**step, MAX_PAUSE_MS)) for step in range(faults)]
+    has_lasted_too_long = faults >= MIN_TRIES and sum(pauses_ms[:-1]) >= MAX_OUTAGE_MS
+    if not is_passing(error) or faults >= max_tries or has_lasted_too_long:
         return None
-    return max(pause_ms, retry_after_ms(error, call.host.clock.unix_time()))
+    return max(pauses_ms[-1], retry_after_ms(error, call.host.clock.unix_time()))
 
 
 async def once_it_is_there(call: Call, request: Request, read: Read[T]) -> T:

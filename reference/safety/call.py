@@ -131,12 +131,12 @@ class Safety:
         self._largest_reply = max(self._largest_reply, len(body))
         return body
 
-    async def digest(self, work: Callable[..., T], *args: Any) -> T:
-        """Do work that grows with the size of a reply."""
+    async def process(self, work: Callable[..., T], *args: Any) -> T:
+        """Do work that grows with the size of a reply: in a thread, if a reply was large."""
         return await caps.off_the_loop(self._largest_reply, work, *args)
 
     async def _parse(self, text: str) -> Any:
-        return await self.digest(caps.parse, self._verb, text)
+        return await self.process(caps.parse, self._verb, text)
 
     async def _read_text(self, response: httpx.Response) -> str:
         return (await self.read_body(response)).decode("utf-8-sig", "replace")

@@ -54,9 +54,8 @@ async def capped_body(
     if len(encodings) == 1 and _ENCODINGS[encodings[0]]:
         pieces = _inflated(pieces, verb, _ENCODINGS[encodings[0]])
     elif encodings and response.is_success:
-        raise MediaError(
-            "provider_error", f"{verb}: cannot decode Content-Encoding {', '.join(encodings[:5])}"
-        )
+        shown = ", ".join(encodings[:5])
+        raise MediaError("provider_error", f"{verb}: cannot decode Content-Encoding {shown}")
     elif (length := response.headers.get("Content-Length", "")).isdecimal() and int(length) > cap:
         raise too_large
     size = 0

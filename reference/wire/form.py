@@ -67,7 +67,7 @@ class WireForm:
         if self._entry.start_gives_the_file:
             return Job(None, "completed", await self._call.pay(request, self._read_file), done=True)
         reply = await self._call.pay(request, self.replies.read_json)
-        return await self._safety.digest(self.replies.after_start, plan.step, reply)
+        return await self._safety.process(self.replies.after_start, plan.step, reply)
 
     async def _upload(self, file: File | str) -> str:
         if isinstance(file, str):  # a URL that is passed on
@@ -98,7 +98,7 @@ class WireForm:
     async def _polled(self, job: Job) -> Job:
         request = self._request(self._entry.poll, _names_of(job))
         reply = await once_it_is_there(self._call, request, self.replies.read_poll)
-        return await self._safety.digest(self.replies.after_poll, job, reply)
+        return await self._safety.process(self.replies.after_poll, job, reply)
 
     async def _may_be_queued(self, job: Job) -> bool:
         if self._entry.queue is None:
@@ -114,7 +114,7 @@ class WireForm:
         if self._entry.output.is_body:
             return replace(job, reply=await once_it_is_there(self._call, request, self._read_file))
         reply = await once_it_is_there(self._call, request, self.replies.read_json)
-        return await self._safety.digest(self.replies.after_last_step, job, reply)
+        return await self._safety.process(self.replies.after_last_step, job, reply)
 
     def result_of(self, job: Job) -> Result:
         entry, reply = self._entry, Reading(job.reply, job.id)
@@ -146,7 +146,7 @@ class WireForm:
         if self._saver:
             return await self._saver.receive({"type": file_type, "mimeType": label}, response)
         content = await self._safety.read_body(response)
-        return await self._safety.digest(
+        return await self._safety.process(
             inline.inline_file, verb, file_type, content, label, self._safety.quote
         )
 
