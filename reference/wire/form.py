@@ -86,19 +86,14 @@ class WireForm:
         return str(named["ref"])
 
     async def poll(self, job: Job) -> Job:
-        job = await self._polled(job)
-        if not job.is_running or await self._may_be_queued(job):
-            return job
-        # It may have ended between the two requests.
-        job = await self._polled(job)
-        if job.is_running:
-            raise MediaError("job_failed", f"job {job.id} is lost: it is neither queued nor finished")
-        return job
-
-    async def _polled(self, job: Job) -> Job:
         request = self._request(self._entry.poll, _names_of(job))
-        reply = await once_it_is_there(self._call, request, self.replies.read_poll)
-        return await self._safety.process(self.replies.after_poll, job, reply)
+        # A job that is not queued may have ended between the two requests, so it is polled once more.
+        for is_first_poll in (True, False):
+            reply = await once_it_is_there(self._call, request, self.replies.read_poll)
+            job = await self._safety.process(self.replies.after_poll, job, reply)
+            if not job.is_running or (is_first_poll and await self._may_be_queued(job)):
+                return job
+        raise MediaError("job_failed", f"job {job.id} is lost: it is neither queued nor finished")
 
     async def _may_be_queued(self, job: Job) -> bool:
         if self._entry.queue is None:

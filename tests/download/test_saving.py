@@ -48,7 +48,7 @@ async def test_a_folder_that_cannot_be_written_does_not_stop_a_cancel(tmp_path):
     assert await media.cancel_job(handle) == {"cancelled": True, "status": "busy"}
 
 
-@pytest.mark.parametrize("url", ["http://", "http://[::1", "http://a:b/", "http://xn--/", f"{NOWHERE}/\n"])
+@pytest.mark.parametrize("url", ["http://", "http://[::1", "http://a:b/", "http://xn--/", f"{NOWHERE}/\na"])
 async def test_a_url_that_does_not_parse_is_our_error_and_is_not_requested(url, tmp_path):
     media, requests = mocked(*finished_job(url))
 

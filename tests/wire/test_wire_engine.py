@@ -61,8 +61,9 @@ def test_every_wire_rule_has_a_case():
 async def test_a_route_may_name_its_style():
     seen = []
     host = host_that_answers(lambda request: seen.append(request.url.host) or streamed(b"fLaC"))
+    media = create_media(["openai", "elevenlabs"], host, routes={"speech": "elevenlabs"})
 
-    await create_media(["openai", "elevenlabs"], host, routes={"speech": "elevenlabs"}).speech("hi")
+    await media.speech("hi", voice="v1")
 
     assert seen == ["api.elevenlabs.io"]
 
@@ -93,7 +94,7 @@ async def test_a_binary_reply_is_never_held_whole(tmp_path):
 
     tracemalloc.start()
     try:
-        result = await media.speech("hi", output_dir=tmp_path)
+        result = await media.speech("hi", model="m1", output_dir=tmp_path)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
