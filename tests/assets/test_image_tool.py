@@ -31,6 +31,15 @@ def test_an_empty_folder_name_permits_the_current_folder_and_not_the_root():
     assert Permits.for_folder("").write == ["./**"]
 
 
+async def test_the_callers_arguments_are_left_as_they_were(tmp_path):
+    args = {"provider": "mock", "prompt": " a fox ", "format": "jpg", "output_dir": str(tmp_path)}
+    before = dict(args)
+
+    result = await ImageTool(permits=Permits.for_folder(tmp_path)).run(args)
+
+    assert (result["prompt"], args) == ("a fox", before)
+
+
 def test_one_style_needs_no_list():
     assert [found["provider"] for found in ImageTool("xai").providers()] == ["mock", "xai"]
 

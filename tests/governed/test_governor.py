@@ -47,6 +47,14 @@ async def test_connecting_has_ten_seconds(store, monkeypatch, scheme):
     assert outcome["reason_code"] == "tool.media.timeout"
 
 
+async def test_the_callers_arguments_gain_no_defaults(store):
+    args = {"prompt": "a fox"}
+
+    outcome = await answered_by(store, lambda _: picture()).dispatch(CALLER, replace(DRAW, args=args))
+
+    assert (outcome["status"], args) == ("succeeded", {"prompt": "a fox"})
+
+
 async def test_the_proxy_variables_are_ignored(store, monkeypatch):
     async with FakeServer() as fake:
         fake.load({"script": [{"headers": {"Content-Type": "image/png"}, "bytes": {"png": [2, 2]}}]})

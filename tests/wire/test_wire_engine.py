@@ -1,5 +1,7 @@
 """What the cases cannot see: the Python face, the bundled styles, and the engine's own text."""
 
+import asyncio
+import copy
 import json
 import os
 import re
@@ -71,6 +73,36 @@ async def test_a_route_may_name_its_style():
 def test_a_route_to_a_style_that_was_not_given_is_refused():
     with pytest.raises(MediaError, match='"speech" must go to one of'):
         create_media(["openai"], routes={"speech": "elevenlabs"})
+
+
+async def test_calls_at_once_share_the_callers_objects_and_change_none():
+    entry = {
+        "mode": "sync",
+        "kind": "text",
+        "params": {"audio": {"file": "upload"}, "graph": {}, "seed": {}},
+        "upload": [{"path": "/files", "bytes": "{file}", "capture": {"ref": "id"}}],
+        "start": {"path": "/go", "json": {"g": "{graph}", "a": "{audio}"}, "set": {"g.node.seed": "{seed}"}},
+        "output": {"textPath": "sent"},
+    }
+    style = {"baseUrl": "http://127.0.0.1:1", "verbs": {"transcribe": entry}}
+    graph, options = {"node": {"seed": -1}}, {"g": {"node": {"steps": 4}}}
+    before = copy.deepcopy([style, graph, options])
+    all_uploading = asyncio.Barrier(8)
+
+    async def answer(request):
+        if request.url.path == "/go":
+            return httpx.Response(200, json={"sent": request.content.decode()})
+        await all_uploading.wait()
+        return httpx.Response(200, json={"id": request.content.decode()})
+
+    media = create_media(style, host_that_answers(answer), provider_options=options)
+    calls = [{"audio": b"fLaC%d" % seed, "graph": graph, "seed": seed} for seed in range(8)]
+    results = await asyncio.gather(*(media.generate("transcribe", args) for args in calls))
+
+    assert [json.loads(result["text"]) for result in results] == [
+        {"g": {"node": {"seed": seed, "steps": 4}}, "a": f"fLaC{seed}"} for seed in range(8)
+    ]
+    assert [style, graph, options] == before
 
 
 async def test_a_string_is_not_taken_for_a_list_of_folders(tmp_path):
