@@ -36,6 +36,8 @@ _HEADS: dict[str | None, Content] = {
     "audio/aiff": ["FORM", {"hex": "00000038"}, "AIFF"],
     "audio/amr": "#!AMR\n",
     "audio/x-caf": ["caff", {"hex": "0001"}],
+    "audio/x-au": [".snd", {"hex": "0000"}],
+    "audio/x-w64": ["riff", {"hex": "2e91cf11"}],
     None: "generated",
 }
 

@@ -12,6 +12,7 @@ from ..core.host import Host
 from ..core.values import JsonObject
 from ..safety.arguments import is_object
 from ..safety.options import checked_options
+from ..safety.way_back import mark_as_paid
 from ..style import StyleSource, listed, load_style
 from . import arguments
 from .arguments import TOOL_NAME, ArgumentError
@@ -106,7 +107,12 @@ class ImageTool:
         record = Record(plan)
         replies = self._replies(record)
         folder = Folder(plan, self._permits)
-        return await Batch(self._host, record, folder, self._stamp).run(replies)
+        try:
+            return await Batch(self._host, record, folder, self._stamp).run(replies)
+        except BaseException as error:
+            if record.replies and record.endpoint_host and not isinstance(error, MediaError):
+                mark_as_paid(error, {"images": record.result()["images"], "unsaved": record.unsaved})
+            raise
 
     def _replies(self, record: Record) -> AsyncIterator[list[Offer]]:
         """Nothing is drawn or sent until they are read."""

@@ -10,6 +10,8 @@ from .formats import SNIFF_BYTES
 _BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"mfra", b"sidx", b"meta", b"uuid", b"free", b"skip", b"wide")
 _UNKNOWN_SIZE = 10**9  # a server that streams sound writes a huge size, and each writes another
 
+_MP3_SIZE = re.compile(rb"\0{7}(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", re.DOTALL)
+
 
 class _Cursor:
     """It raises EOFError for what the file is too short for."""
@@ -99,6 +101,19 @@ def _riff(at: _Cursor) -> None:
         at.skip(max(0, size - (4 if form == b"WEBP" else 12)))  # some writers of sound count the header too
 
 
+def _aiff(at: _Cursor) -> None:
+    at.skip(4)
+    if (size := at.number(4)) < _UNKNOWN_SIZE:
+        at.skip(max(0, size - 8))
+
+
+def _mp3(at: _Cursor) -> None:
+    """Only a size that the encoder wrote proves a cut: a live encoder may stop inside a frame."""
+    head = at.take(min(at.left, SNIFF_BYTES))
+    if stated := _MP3_SIZE.search(head):  # some encoders count a last tag of 128 bytes, which may be gone
+        at.skip(max(0, int.from_bytes(stated[1]) - len(head) - 128))
+
+
 def _boxes(at: _Cursor) -> None:
     while at.left >= 8:
         size, name = at.number(4), at.take(4)
@@ -129,6 +144,8 @@ _WALKS: Mapping[str, Callable[[_Cursor], None]] = {
     "image/gif": _gif,
     "image/svg+xml": _svg,
     "audio/ogg": _ogg,
+    "audio/aiff": _aiff,
+    "audio/mpeg": _mp3,
     **dict.fromkeys(["image/webp", "audio/wav", "video/x-msvideo"], _riff),
     **dict.fromkeys(["video/webm", "video/x-matroska"], _matroska),
     **dict.fromkeys(["image/avif", "image/heic", "audio/mp4"], _boxes),

@@ -37,6 +37,8 @@ EXTENSIONS: Mapping[str, str] = {
     "audio/aiff": "aiff",
     "audio/amr": "amr",
     "audio/x-caf": "caf",
+    "audio/x-au": "au",
+    "audio/x-w64": "w64",
 }
 """The file extension, without its dot, of every type that can be detected."""
 
@@ -62,6 +64,8 @@ _SIGNATURES = {
     "audio/aiff": rb"FORM....AIF[FC]",
     "audio/amr": rb"#!AMR(?:-WB)?\n",
     "audio/x-caf": rb"caff\x00\x01",
+    "audio/x-au": rb"\.snd\x00\x00",
+    "audio/x-w64": rb"riff\x2e\x91\xcf\x11",
 }
 _SIGNATURE = re.compile(b"|".join(b"(%b)" % pattern for pattern in _SIGNATURES.values()), re.DOTALL)
 _TYPE_OF_GROUP: Mapping[int | None, str] = dict(enumerate(_SIGNATURES, start=1))
@@ -74,8 +78,8 @@ _BRANDS = (
     ({b"heic", b"heix", b"hevc", b"hevx"}, "image/heic"),
     ({b"mif1", b"msf1"}, None),
     ({b"isom", b"iso2", b"iso4", b"iso5", b"iso6", b"mp41", b"mp42", b"avc1", b"dash", b"M4V "}, "video/mp4"),
-    ({b"3gp4", b"3gp5", b"3gp6", b"3g2a"}, "video/3gpp"),
-    ({b"f4v ", b"XAVC", b"MSNV"}, "video/mp4"),
+    ({b"3gp4", b"3gp5", b"3gp6", b"3gp7", b"3g2a", b"3g2b"}, "video/3gpp"),
+    ({b"f4v ", b"XAVC", b"MSNV", b"mmp4", b"isml"}, "video/mp4"),
 )
 
 _ID3_HEADER = re.compile(rb"ID3[\x02-\x04].(.)([\x00-\x7f]{4})", re.DOTALL)

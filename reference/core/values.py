@@ -41,7 +41,7 @@ def canonical(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _number(text: str) -> int | float:
+def read_number(text: str) -> int | float:
     value = float(text)
     if abs(value) == float("inf"):
         _refuse(text)
@@ -52,4 +52,4 @@ def _refuse(text: str) -> NoReturn:
     raise ValueError(f"{text} is not a JSON number")
 
 
-_DECODER = json.JSONDecoder(parse_float=_number, parse_constant=_refuse)
+_DECODER = json.JSONDecoder(parse_float=read_number, parse_constant=_refuse)

@@ -13,6 +13,9 @@ from ..core.results import MediaFile
 from .labels import Quote, type_and_extension
 
 _DATA_URI = re.compile(r"data:([^,]*?)(; *base64 *)?,", re.IGNORECASE)
+_LAST_DATA_HEAD = re.compile(r"[ \t\r\n]*(?:data:[^,]*;base64,)?(data:)", re.IGNORECASE)
+_WHOLE_ESCAPES = re.compile(r".{1,65536}[^%]*", re.DOTALL)
+_WORDS = re.compile("[A-Za-z ]{1,200}")  # such as "null", which is valid base64 too
 
 
 def is_inline(file: MediaFile) -> bool:
@@ -55,15 +58,16 @@ def decode_inline(verb: str, file: MediaFile) -> tuple[bytes, str]:
 
 
 def decode_payload(verb: str, text: str, label: str = "") -> tuple[bytes, str]:
-    if is_data_uri(text):
-        return decode_data_uri(verb, text)
+    if head := _LAST_DATA_HEAD.match(text):  # a gateway may put its own head before the provider's
+        return decode_data_uri(verb, text[head.start(1) :])
     with suppress(ValueError):  # hex is valid base64 too, and would decode to noise
         if sniff(content := bytes.fromhex(text)):
             return content, label
-    try:
-        return decode_base64(text.encode()), label
-    except ValueError:
-        raise MediaError("invalid_media", f"{verb}: a file's base64 does not decode") from None
+    with suppress(ValueError):
+        content = decode_base64(text.encode())
+        if label or sniff(content) or not _WORDS.fullmatch(text):
+            return content, label
+    raise MediaError("invalid_media", f"{verb}: a file's base64 does not decode to media")
 
 
 def decode_data_uri(verb: str, uri: str) -> tuple[bytes, str]:
@@ -71,9 +75,14 @@ def decode_data_uri(verb: str, uri: str) -> tuple[bytes, str]:
         if head := _DATA_URI.match(uri):
             payload = uri[head.end() :]
             if head[2]:
-                return decode_base64(unquote_to_bytes(payload.partition("#")[0])), head[1]
-            return unquote_to_bytes(payload), head[1]
+                return decode_base64(_unescaped(payload.partition("#")[0])), head[1]
+            return _unescaped(payload), head[1]
     raise MediaError("invalid_media", f"{verb}: a data: URI does not decode")
+
+
+def _unescaped(text: str) -> bytes:
+    """In pieces, since Python takes 250 bytes of memory for each escape."""
+    return b"".join(unquote_to_bytes(piece[0]) for piece in _WHOLE_ESCAPES.finditer(text))
 
 
 def decode_base64(text: bytes) -> bytes:

@@ -11,9 +11,11 @@ from ..core.errors import MediaError
 Quote = Callable[[str], str]
 
 _RAW_SOUND = re.compile(r"audio/(x-)?(l8|l16|l24|pcm[au]?|raw|basic|(a|u|mu)law)")
-_NOT_MEDIA = re.compile(r"text/.*|multipart/.*|application/(.*[+-])?(json|ndjson|xml)")
+_NOT_MEDIA = re.compile(r"text/.*|multipart/.*|application/(.*[+-])?(json|ndjson|xml)|.*\.eventstream")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_DOCUMENT = re.compile(rb'(\xef\xbb\xbf)?\s*(<[!?a-z]|\{\s*["}]|\[\s*[{"\]]|data:|event:)', re.IGNORECASE)
+_STARTS = rb'<[!?a-z]|\{\s*["}]|\[\s*[{"\]]|data:|event:|[a-z]{3,}:? [a-z]{2}'
+_DOCUMENT = re.compile(rb"(\xef\xbb\xbf)?\s*(%b)" % _STARTS, re.IGNORECASE)
+_ALWAYS_SIGNED = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _PACKED = (b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd")  # gzip and zstd
 
 
@@ -28,8 +30,8 @@ def type_and_extension(verb: str, file: BinaryIO, label: str, quote: Quote) -> t
     head = file.read(SNIFF_BYTES)
     labelled = label.partition(";")[0].strip().lower()
     is_raw = bool(_RAW_SOUND.fullmatch(labelled))
-    # Quiet samples start with FF, and so can spell the short signatures of JPEG, MP3 and AAC.
-    if (found := sniff(head)) and not (is_raw and head[0] == 0xFF):
+    # Quiet samples can spell a short signature, such as MP3's. They do not spell these.
+    if (found := sniff(head)) and (not is_raw or head.startswith((b"RIFF", b"OggS", b"fLaC", b"ID3"))):
         if is_cut_short(file, found.mime_type):
             raise CutShortError(verb, found.mime_type)
         return found.mime_type, found.extension
@@ -43,6 +45,8 @@ def type_and_extension(verb: str, file: BinaryIO, label: str, quote: Quote) -> t
         problem = f"is {quote(labelled)}, not media"
     elif head.startswith(_PACKED):
         problem = "is still compressed"
+    elif labelled in _ALWAYS_SIGNED:
+        problem = f"is labelled {labelled}, but is damaged or of another format"
     else:
         return quote(label) if labelled else "application/octet-stream", EXTENSIONS.get(labelled, "bin")
     raise MediaError("invalid_media", f"{verb}: the file {problem}")

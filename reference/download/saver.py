@@ -45,7 +45,7 @@ class Saver:
 
     async def save_all(self, files: list[MediaFile], refresh: Refresh) -> list[MediaFile]:
         """A file that fails does not stop the later ones."""
-        files = self._located(files)
+        files = self._located(files[: 10 * MAX_FILES])  # or the error alone would hold up the event loop
         saved: dict[int, MediaFile] = {}
         errors = []
         try:

@@ -10,7 +10,7 @@ from ..core.errors import MediaError
 from ..core.host import Host
 from ..core.http import Request
 from ..core.style import Api, Timing
-from ..core.values import JsonObject
+from ..core.values import JsonObject, canonical
 from ..safety.arguments import check_json, is_object
 from ..safety.call import Safety
 from ..safety.credentials import BASE_URL, MIN_SECRET_LENGTH, Auth, is_base_url
@@ -82,6 +82,8 @@ async def ask_model(
         request = Request("POST", api.url("/chat/completions"), json.dumps(body).encode())
         async with call.deadline(call.timing.timeout_ms):
             reply = await call.pay(request, call.client.read_json)
+        if (error := paths.read(reply, "error")) not in (None, paths.ABSENT) and not reply.get("choices"):
+            raise MediaError("provider_error", f"chat: {safety.quote(canonical(error))}")
         return _turn_in(paths.read(reply, "choices.0"), safety.redactor)
 
     return await safety.run(ask)
@@ -89,15 +91,15 @@ async def ask_model(
 
 def _turn_in(choice: Any, redactor: Redactor) -> Turn:
     message, finish = paths.read(choice, "message"), _text_at(choice, "finish_reason").lower()
-    refusal = _text_at(message, "refusal")
-    text = redactor.text(_text_at(message, "content") or refusal)
+    refusal = _text_at(message, "refusal") or _text_of_parts(message, "refusal")
+    text = redactor.text(_text_at(message, "content") or _text_of_parts(message, "text") or refusal)
     if refusal or finish.startswith(("content_filter", "refusal", "safety")):
         return Turn("refused", text, [], {})
     if finish not in _NORMAL_FINISHES:  # its last call may be cut too, so none is paid for
         return Turn("incomplete", text, [], {})
     if isinstance(message, dict):
         content, calls = message.get("content"), message.get("tool_calls")
-        if isinstance(content, str | None) and isinstance(calls, list | None):
+        if isinstance(content, str | list | None) and isinstance(calls, list | None):
             asked = [_asked_call(call) for call in calls or ()]
             return Turn("max_steps" if asked else "completed", text, asked, message)
     raise MediaError("provider_error", "chat: no message at choices.0.message")
@@ -106,6 +108,11 @@ def _turn_in(choice: Any, redactor: Redactor) -> Turn:
 def _text_at(value: Any, key: str) -> str:
     found = paths.child(value, key)
     return found if isinstance(found, str) else ""
+
+
+def _text_of_parts(message: Any, key: str) -> str:
+    parts = paths.child(message, "content")
+    return "".join(_text_at(part, key) for part in parts) if isinstance(parts, list) else ""
 
 
 def _asked_call(call: Any) -> AskedCall:

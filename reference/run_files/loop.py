@@ -9,6 +9,7 @@ from ..core.errors import MediaError
 from ..core.host import Host
 from ..core.values import JsonObject
 from ..safety.caps import nests_too_deeply
+from ..safety.way_back import mark_as_paid
 from .chat import AskedCall, Chat, ask_model
 from .record import RunRecord
 from .tools import LoopTool, ModelCall, by_wire_name, check_roster
@@ -34,21 +35,23 @@ async def run_loop(
     messages: list[JsonObject] = [{"role": "user", "content": prompt}]
     host = host or Host()
     step, hide = 1, chat.redactor_of_calls(host).text
-    while True:
-        try:
-            turn = await ask_model(host, chat, messages, offered)
-        except MediaError as error:
-            error.details |= record.to_json()  # what was paid for is kept
-            error.transient &= not record.calls  # running again would call those tools again
-            error.may_be_charged |= bool(record.calls)
-            raise
-        if not turn.calls or step == max_steps:
-            return {"status": turn.status, "text": turn.text, **record.to_json()}
-        messages.append(turn.message | {"role": "assistant"})
-        for call in turn.calls:
-            output = await _run_call(AskedCall(*map(hide, astuple(call))), step, roster, record)
-            messages.append({"role": "tool", "tool_call_id": call.id, "content": output})
-        step += 1
+    try:
+        while (turn := await ask_model(host, chat, messages, offered)).calls and step < max_steps:
+            messages.append(turn.message | {"role": "assistant"})
+            for call in turn.calls:
+                output = await _run_call(AskedCall(*map(hide, astuple(call))), step, roster, record)
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": output})
+            step += 1
+    except MediaError as error:
+        error.details |= record.to_json()  # what was paid for is kept
+        error.transient &= not record.calls  # running again would call those tools again
+        error.may_be_charged |= bool(record.calls)
+        raise
+    except BaseException as error:
+        if record.calls:
+            mark_as_paid(error, record.to_json())
+        raise
+    return {"status": turn.status, "text": turn.text, **record.to_json()}
 
 
 def _offer(wire_name: str, tool: LoopTool) -> JsonObject:

@@ -74,6 +74,8 @@ async def _inflated(pieces: AsyncIterable[bytes], verb: str, wbits: int) -> Asyn
     try:
         async for piece in pieces:
             while piece:
+                if inflater and inflater.eof and piece[0] != 0x1F:  # a stray line break is no new member
+                    return
                 if inflater is None or inflater.eof:  # gzip members can follow one another
                     inflater = zlib.decompressobj(wbits)
                 yield inflater.decompress(piece, _INFLATED_PIECE)
@@ -85,11 +87,11 @@ async def _inflated(pieces: AsyncIterable[bytes], verb: str, wbits: int) -> Asyn
         raise TransportError(verb, "the gzip stream is cut short")
 
 
-def parse(verb: str, text: str) -> Any:
+def parse(verb: str, text: str, decode: Callable[[str], Any] = values.parse) -> Any:
     if len(text) > MAX_VALUES and sum(map(text.count, "[{,")) > MAX_VALUES and _TOO_MANY_VALUES.match(text):
         raise MediaError("too_large", f"{verb}: the reply has over {MAX_VALUES} values")
     with suppress(RecursionError):
-        reply = values.parse(text)
+        reply = decode(text)
         if not nests_too_deeply(reply):
             return reply
     raise MediaError("too_large", f"{verb}: the reply nests over {MAX_NESTING} levels deep")

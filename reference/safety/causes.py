@@ -10,7 +10,8 @@ from ..core.errors import HttpStatusError, MediaError
 from ..proxies import SettingsError
 
 _NO_CREDIT = re.compile(
-    r"insufficient.(quota|credit|balance|funds)|quota_exceeded|billing_hard_limit|spending limit",
+    r"insufficient.(quota|credit|balance|funds)|quota_exceeded|billing_(hard_limit|not_active)"
+    r"|spending limit|credits are depleted|credit balance|out of credit",
     re.IGNORECASE,
 )
 

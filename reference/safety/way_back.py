@@ -16,8 +16,9 @@ def way_back(error: BaseException) -> JsonObject | None:
 
 def mark_as_paid(error: BaseException, details: JsonObject) -> None:
     """For an exception that is not ours, and must stay what it is. A traceback shows the notes."""
-    vars(error)["way_back"] = details
-    error.add_note(paid_note(details))
+    if "way_back" not in vars(error):  # or else a call within this one has said so
+        error.add_note(paid_note(details))
+    vars(error).setdefault("way_back", {}).update(details)
     if "handle" in details:
         error.add_note(f"Its handle is {json.dumps(details['handle'])}")
 

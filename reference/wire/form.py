@@ -4,6 +4,7 @@ Invariant: all that can be refused without the network is refused in `prepare`. 
 input's fetch or upload. Neither is a start, so neither may be charged.
 """
 
+import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -16,11 +17,12 @@ from ..core.call import Job, Start
 from ..core.errors import MediaError, NotJsonError
 from ..core.http import Request
 from ..core.results import KINDS, MediaFile, Result, make_result
-from ..core.values import JsonObject
+from ..core.values import JsonObject, read_number
 from ..download import inline
 from ..download.guard import AddressGuard
 from ..download.saver import Saver
 from ..recovery.faults import once_it_is_there
+from ..safety import caps
 from ..safety.arguments import check_arguments
 from ..safety.call import Safety
 from ..safety.options import Options
@@ -33,6 +35,9 @@ from .start import StartPlan
 from .steps import Step, request_of
 from .templates import File, Files, Scope
 
+# A server in Python writes NaN unasked, as ComfyUI does in a job's history.
+_NAN_AS_NULL = json.JSONDecoder(parse_float=read_number, parse_constant=lambda _: None)
+
 
 class WireForm:
     def __init__(self, safety: Safety, entry: WireEntry, guard: AddressGuard, saver: Saver | None = None):
@@ -43,6 +48,8 @@ class WireForm:
         self._guard = guard
         self._saver = saver  # without one, inline media comes back as `data`
         self.replies = Replies(entry, self._client)
+        parse = partial(caps.parse, entry.verb, decode=_NAN_AS_NULL.decode)
+        self._client.reader = replace(self._client.reader, parse=partial(safety.process, parse))
 
     def prepare(self, args: JsonObject, options: Options) -> Start:
         entry = self._entry

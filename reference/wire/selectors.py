@@ -10,7 +10,7 @@ from ..core.values import JsonObject
 from ..frozen import Frozen
 
 Selector = tuple[str, ...]  # paths, of which the first that finds anything counts
-_KEY_OF_A_REASON = re.compile("error|message|msg|detail|reason|fail", re.IGNORECASE)
+_KEY_OF_A_REASON = re.compile("error|message|msg|detail|reason|fail|description|explanation", re.IGNORECASE)
 
 
 class Condition(Frozen):
@@ -61,7 +61,7 @@ class Reading:
 
     def reasons(self) -> list[str]:
         """For a provider's reason that is not where its style says."""
-        return list(dict.fromkeys(_reasons_in(self.value, is_reason=False)))
+        return list(dict.fromkeys(_reasons_in(self.value, is_reason=isinstance(self.value, str))))
 
     def captures(self, selectors: Mapping[str, Selector]) -> dict[str, str]:
         return {name: text for name, selector in selectors.items() if (text := self.text(selector))}

@@ -1,4 +1,7 @@
-"""The default transport, on real loopback sockets: proxies and TLS, which the cases do not reach."""
+"""The default transport, on real loopback sockets: proxies and TLS, which the cases do not reach.
+
+A client that ignores the proxy variables: https://github.com/diegosouzapw/OmniRoute/issues/1904
+"""
 
 import asyncio
 import json

@@ -93,6 +93,21 @@ def test_63_mib_of_empty_lists_is_refused_before_they_are_built(tmp_path):
     assert outcome["peakMib"] < 300
 
 
+def test_a_data_uri_of_escapes_takes_little_memory(tmp_path):
+    job = ['{"state": "ok", "url": "data:image/bmp,', {"repeat": "%00", "times": 2 * MIB}, '"}']
+    outcome, _ = outcome_of(tmp_path, [{"body": {"id": "j1"}}, {"bytes": job}])
+
+    assert outcome["files"][0]["sizeBytes"] == 2 * MIB
+    assert outcome["peakMib"] < 150
+
+
+def test_the_error_for_a_flood_of_files_stays_small(tmp_path):
+    flood = [{"body": body} for body in finished_job(["{server}/file"] * 20_000)]
+    outcome, requests = outcome_of(tmp_path, flood)
+
+    assert (outcome["code"], len(outcome["unsaved"]), requests) == ("too_large", 10_000, 2)
+
+
 @pytest.mark.parametrize(
     ("output", "reply"),
     [

@@ -112,6 +112,12 @@ async def test_gzip_members_can_follow_one_another():
     assert (await media.image("fox"))["jobId"] == "j1"
 
 
+async def test_a_line_break_after_gzip_does_not_lose_the_job():
+    media, _ = mocked(gzipped(200, gzip.compress(b'{"id": "j1"}') + b"\r\n"), finished_job("a")[1])
+
+    assert (await media.image("fox"))["jobId"] == "j1"
+
+
 async def test_a_tls_fault_in_a_poll_passes():
     accepted, done = finished_job("a")
     media, _ = mocked(accepted, ssl.SSLError("bad record mac"), done)

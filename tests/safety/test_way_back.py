@@ -5,12 +5,15 @@ import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from layer_kit import KEY, job_style
+from layer_kit import KEY, finished_job, job_style
 
 from mediaconform.fake_server import ThreadedFakeServer
-from mediaconform.reference import Engine, Host, MediaError, create_media
+from mediaconform.reference import Engine, Host, MediaError, create_media, load_style
+from mediaconform.reference.assets import ImageTool, Permits
+from mediaconform.reference.run_files import Chat, media_tools, run_loop
 
 STARTED, BUSY = {"body": {"id": "j1"}}, {"body": {"state": "busy"}}
 
@@ -112,3 +115,40 @@ async def test_an_async_callback_is_refused_before_the_start(fake):
     with pytest.raises(MediaError, match="not awaited") as caught:
         await engine(fake, on_event=lambda event: on_event(event)).image("a fox")
     assert caught.value.handle["jobId"] == "j1"
+
+
+async def test_a_cancelled_run_leads_to_the_files_of_its_earlier_steps(fake):
+    call = {"id": "c1", "function": {"name": "generate_image", "arguments": '{"prompt": "a fox"}'}}
+    job = [{"body": body} for body in finished_job("{server}/fox.png")]
+    fake.load(
+        {"script": [{"body": {"choices": [{"message": {"tool_calls": [call]}}]}}, *job, {"fault": "hang"}]}
+    )
+    run = asyncio.create_task(run_loop(Chat(fake.origins["server"], "m1"), "draw", media_tools(engine(fake))))
+    async with asyncio.timeout(60):
+        while len(fake.journal) < 4:
+            await asyncio.sleep(0.01)
+    run.cancel()
+
+    with pytest.raises(asyncio.CancelledError) as caught:
+        await run
+
+    assert [file["url"] for file in Engine.way_back(caught.value)["files"]] == [
+        f"{fake.origins['server']}/fox.png"
+    ]
+
+
+async def test_the_image_tool_tells_of_its_images_when_a_callback_raises(fake, tmp_path):
+    def on_event(event):
+        if event["name"].endswith(".saved"):
+            raise ValueError("mine")
+
+    fake.load({"script": [{"body": {"data": [{"b64_json": {"$base64": {"png": [2, 2]}}}]}}]})
+    style = load_style("local") | {"baseUrl": fake.origins["server"]}
+    tool = ImageTool(style, Host(env={}, on_event=on_event), permits=Permits.for_folder(tmp_path))
+
+    with pytest.raises(ValueError, match="mine") as caught:
+        await tool.run({"provider": "local", "prompt": "a fox", "output_dir": str(tmp_path)})
+
+    assert [Path(image["path"]) for image in Engine.way_back(caught.value)["images"]] == list(
+        tmp_path.iterdir()
+    )

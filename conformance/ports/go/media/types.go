@@ -55,6 +55,10 @@ func typeOf(data []byte) string {
 		return "audio/amr"
 	case has(head, 0, "caff\x00\x01"):
 		return "audio/x-caf"
+	case has(head, 0, ".snd\x00\x00"):
+		return "audio/x-au"
+	case has(head, 0, "riff\x2e\x91\xcf\x11"):
+		return "audio/x-w64"
 	case has(head, 4, "ftyp"):
 		return typeOfBrands(head)
 	case isSVG(head):
@@ -133,9 +137,9 @@ func typeOfBrands(head []byte) string {
 		return ""
 	case anyOf("isom", "iso2", "iso4", "iso5", "iso6", "mp41", "mp42", "avc1", "dash", "M4V "):
 		return "video/mp4"
-	case anyOf("3gp4", "3gp5", "3gp6", "3g2a"):
+	case anyOf("3gp4", "3gp5", "3gp6", "3gp7", "3g2a", "3g2b"):
 		return "video/3gpp"
-	case anyOf("f4v ", "XAVC", "MSNV"):
+	case anyOf("f4v ", "XAVC", "MSNV", "mmp4", "isml"):
 		return "video/mp4"
 	}
 	return ""

@@ -21,7 +21,7 @@ class ImagePlan extends WirePlan {
 }
 
 function decode(base64) {
-  const bytes = base64 === undefined ? undefined : decodePayload(base64);
+  const bytes = base64 === undefined ? undefined : decodePayload(base64, "image/*"); // TAKE-3 judges the bytes.
   if (bytes) return bytes;
   throw new MediaError("no_result", `${TOOL}: an image did not come as base64`);
 }

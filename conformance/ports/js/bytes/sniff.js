@@ -31,6 +31,8 @@ export const EXTENSIONS = new Map([
   ["audio/aiff", "aiff"],
   ["audio/amr", "amr"],
   ["audio/x-caf", "caf"],
+  ["audio/x-au", "au"],
+  ["audio/x-w64", "w64"],
 ]);
 
 // These match Latin-1 text, in which a character is a byte.
@@ -55,6 +57,8 @@ const SIGNATURES = [
   [/^FORM.{4}AIF[FC]/s, "audio/aiff"],
   [/^#!AMR(-WB)?\n/, "audio/amr"],
   [/^caff\0\x01/, "audio/x-caf"],
+  [/^\.snd\0\0/, "audio/x-au"],
+  [/^riff\x2e\x91\xcf\x11/, "audio/x-w64"],
 ];
 const ID3_TAG = /^ID3[\x02-\x04]..[\0-\x7f]{4}/s;
 const XML_PROLOG = /^(\xef\xbb\xbf)?([ \t\r\n]|<\?.*?\?>|<!--.*?-->)*/s;
@@ -66,8 +70,8 @@ const BRANDS = [
   [["heic", "heix", "hevc", "hevx"], "image/heic"],
   [["mif1", "msf1"], undefined],
   [["isom", "iso2", "iso4", "iso5", "iso6", "mp41", "mp42", "avc1", "dash", "M4V "], "video/mp4"],
-  [["3gp4", "3gp5", "3gp6", "3g2a"], "video/3gpp"],
-  [["f4v ", "XAVC", "MSNV"], "video/mp4"],
+  [["3gp4", "3gp5", "3gp6", "3gp7", "3g2a", "3g2b"], "video/3gpp"],
+  [["f4v ", "XAVC", "MSNV", "mmp4", "isml"], "video/mp4"],
 ];
 
 const bySignature = (head) => SIGNATURES.find(([pattern]) => pattern.test(head))?.[1];

@@ -1,7 +1,12 @@
 // Decodes media that comes as text. What does not decode is `undefined`.
 import { typeOf } from "../bytes/sniff.js";
 
+const WORDS = /^[A-Za-z ]{1,200}$/;
+
 export const isDataUri = (text) => /^data:/i.test(text);
+
+/** The `data:` URI that the text at a `base64Path` is, if it is one (OUT-13). */
+export const uriIn = (text) => /^[ \t\r\n]*(?:data:[^,]*;base64,)?(data:.*)/is.exec(text)?.[1];
 
 /** Either alphabet. Padding and white space are optional. */
 export function decodeBase64(text) {
@@ -13,10 +18,11 @@ export function decodeBase64(text) {
 export const isBase64Media = (text) => text.length >= 64 && typeOf(decodeBase64(text) ?? Buffer.alloc(0)) !== undefined;
 
 /** The bytes of the text at a `base64Path` (OUT-20). */
-export function decodePayload(text) {
-  if (isDataUri(text)) return decodeDataUri(text)?.bytes;
+export function decodePayload(text, label) {
+  if (uriIn(text)) return decodeDataUri(uriIn(text))?.bytes;
   const hex = text.length % 2 === 0 && !/[^0-9a-f]/i.test(text) && Buffer.from(text, "hex");
-  return hex && typeOf(hex) ? hex : decodeBase64(text);
+  const bytes = hex && typeOf(hex) ? hex : decodeBase64(text);
+  return bytes && (label || typeOf(bytes) || !WORDS.test(text)) ? bytes : undefined;
 }
 
 /** `{label, bytes}` of a `data:` URI (FETCH-8). */

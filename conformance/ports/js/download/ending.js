@@ -78,6 +78,17 @@ function riff(at) {
   if (size < UNKNOWN_SIZE) at.skip(Math.max(0, size - 4 - spare));
 }
 
+function aiff(at) {
+  const size = at.take(8).readUInt32BE(4);
+  if (size < UNKNOWN_SIZE) at.skip(Math.max(0, size - 8));
+}
+
+function mp3(at) {
+  const head = at.text(Math.min(at.left, HEAD_BYTES));
+  const stated = /\0{7}(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})/s.exec(head);
+  if (stated && Buffer.from(stated[1], "latin1").readUInt32BE() - 128 > at.size) throw new CutShort();
+}
+
 function boxes(at) {
   while (at.left >= 8) {
     const size = at.number(4);
@@ -110,6 +121,8 @@ const WALKS = [
   [gif, "image/gif"],
   [svg, "image/svg+xml"],
   [ogg, "audio/ogg"],
+  [aiff, "audio/aiff"],
+  [mp3, "audio/mpeg"],
   [riff, "image/webp", "audio/wav", "video/x-msvideo"],
   [matroska, "video/webm", "video/x-matroska"],
   [boxes, "image/avif", "image/heic", "audio/mp4", "video/mp4", "video/quicktime", "video/3gpp"],

@@ -13,7 +13,7 @@ const maxFileBytes = ({ options }) => options.maxDownloadBytes ?? 2 ** 31;
 const labelOf = (call, reply) => call.redactor.hide(reply.headers["content-type"] ?? "");
 
 function decode({ verb, redactor }, { uri, base64, label }) {
-  const media = uri ? decodeDataUri(uri) : { label, bytes: decodePayload(base64) };
+  const media = uri ? decodeDataUri(uri) : { label, bytes: decodePayload(base64, label) };
   if (!media?.bytes) throw new MediaError("invalid_media", `${verb}: an inline file does not decode`);
   return { bytes: media.bytes, label: redactor.hide(media.label ?? "") };
 }

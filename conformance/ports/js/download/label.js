@@ -4,9 +4,10 @@ import { CutShortError, MediaError } from "../engine/errors.js";
 import { isCutShort } from "./ending.js";
 
 const RAW_SOUND = /^audio\/(x-)?(l8|l16|l24|pcm[au]?|raw|basic|(a|u|mu)law)$/;
-const NOT_MEDIA = /^(text\/.*|multipart\/.*|application\/(.*[+-])?(json|ndjson|xml))$/;
+const NOT_MEDIA = /^(text\/.*|multipart\/.*|application\/(.*[+-])?(json|ndjson|xml)|.*\.eventstream)$/;
 const CONTROL = /[\0-\x08\x0e-\x1a\x1c-\x1f]/;
-const DOCUMENT = /^(\xef\xbb\xbf)?[ \t-\r]*(<[!?a-z]|\{[ \t-\r]*["}]|\[[ \t-\r]*[{"\]]|data:|event:)/i;
+const DOCUMENT = /^(\xef\xbb\xbf)?[ \t-\r]*(<[!?a-z]|\{[ \t-\r]*["}]|\[[ \t-\r]*[{"\]]|data:|event:|[a-z]{3,}:? [a-z]{2})/i;
+const ALWAYS_SIGNED = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const PACKED = /^(\x1f\x8b\x08|\x28\xb5\x2f\xfd)/;
 
 /** A label's type, without its parameters. */
@@ -18,15 +19,16 @@ const isUtf8 = (head) => !new TextDecoder().decode(head, { stream: true }).inclu
 export function identify({ verb, redactor }, head, label, source) {
   const essence = essenceOf(label);
   const isRaw = RAW_SOUND.test(essence);
-  const known = isRaw && head[0] === 0xff ? undefined : typeOf(head);
+  const start = head.toString("latin1");
+  const known = isRaw && !/^(RIFF|OggS|fLaC|ID3)/.test(start) ? undefined : typeOf(head);
   if (known && isCutShort(known, source)) throw new CutShortError(verb, known);
   if (known) return { mimeType: known, extension: EXTENSIONS.get(known) };
   const invalid = (why) => new MediaError("invalid_media", `${verb}: the file is ${why}`);
-  const start = head.toString("latin1");
   if (head.length === 0) throw invalid("empty");
   if (!CONTROL.test(start.slice(0, 512)) && (DOCUMENT.test(start) || (!isRaw && isUtf8(head))))
     throw invalid(`text, not media${head.length < HEAD_BYTES ? `: ${redactor.quote(String(head))}` : ""}`);
   if (NOT_MEDIA.test(essence)) throw invalid(`${redactor.quote(essence)}, not media`);
   if (PACKED.test(start)) throw invalid("still compressed");
+  if (ALWAYS_SIGNED.includes(essence)) throw invalid(`not the ${essence} that its label says`);
   return { mimeType: label || "application/octet-stream", extension: EXTENSIONS.get(essence) ?? "bin" };
 }

@@ -14,7 +14,8 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_REDIRECTS = 10;
 const INFLATABLE = ["gzip", "x-gzip", "deflate"];
 const ENCODINGS = [...INFLATABLE, "br", "zstd", "compress"];
-const NO_CREDIT = /insufficient.(quota|credit|balance|funds)|quota_exceeded|billing_hard_limit|spending limit/i;
+const NO_CREDIT =
+  /insufficient.(quota|credit|balance|funds)|quota_exceeded|billing_(hard_limit|not_active)|spending limit|credits are depleted|credit balance|out of credit/i;
 const TLS_REFUSAL = /CERT|UNABLE_TO_VERIFY|^EPROTO$/;
 export const MAX_DEPTH = 200;
 const MAX_VALUES = 1_000_000;
@@ -99,10 +100,10 @@ export class HttpClient {
     return buffer(this.chunks(reply, maxBytes));
   }
 
-  async json(reply) {
+  async json(reply, readsNaN) {
     const text = String(await this.bytes(reply));
     try {
-      return parse(withoutBom(text), MAX_DEPTH, MAX_VALUES);
+      return parse(withoutBom(text), MAX_DEPTH, MAX_VALUES, readsNaN);
     } catch (error) {
       if (error instanceof RangeError) throw new MediaError("too_large", `${this.verb}: response is ${error.message}`);
       throw new NotJsonError(this.verb, text);

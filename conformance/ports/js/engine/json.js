@@ -8,7 +8,7 @@ export const isObject = (value) => typeof value === "object" && value !== null &
 export const isWhole = (value) => typeof value === "bigint" || Number.isInteger(value);
 
 /** Throws a SyntaxError for what is not JSON, and a RangeError past `maxDepth` or `maxValues` (CAP-7). */
-export function parse(text, maxDepth = Infinity, maxValues = Infinity) {
+export function parse(text, maxDepth = Infinity, maxValues = Infinity, readsNaN = false) {
   let at = 0;
   let values = 0;
 
@@ -60,7 +60,10 @@ export function parse(text, maxDepth = Infinity, maxValues = Infinity) {
       });
       return object;
     }
-    return scalar(...match(SCALAR));
+    const constant = readsNaN && ["NaN", "Infinity", "-Infinity"].find((each) => text.startsWith(each, at));
+    if (!constant) return scalar(...match(SCALAR));
+    at += constant.length;
+    return null;
   }
 
   const result = value(0);

@@ -16,6 +16,7 @@ export class Provider {
   constructor(verb, style, { env, clock, maxResponseBytes, maxQuoted }) {
     const { secrets, headersFor } = readCredentials(verb, style, env);
     this.envelope = style.errorEnvelope;
+    this.isWire = style.verbs?.[verb]?.params !== undefined;
     this.redactor = new Redactor(secrets, maxQuoted);
     this.http = new HttpClient({ verb, headersFor, redactor: this.redactor, clock, maxResponseBytes });
   }
@@ -49,7 +50,7 @@ export class Provider {
   }
 
   json = async (reply) => {
-    const json = await this.http.json(reply);
+    const json = await this.http.json(reply, this.isWire);
     const code = this.envelope && read(json, this.envelope.codePath);
     if (code === undefined || this.envelope.okValues.some((ok) => equal(ok, code))) return json;
     const parts = [asText(code) ?? canonical(code), stringAt(json, this.envelope.messagePath)];

@@ -2,7 +2,7 @@
 import { Call } from "../engine/call.js";
 import { MediaError } from "../engine/errors.js";
 import { jsonBody } from "../engine/http.js";
-import { isObject } from "../engine/json.js";
+import { canonical, isObject } from "../engine/json.js";
 import { checkOptionValues } from "../engine/options.js";
 import { read, stringAt } from "../engine/paths.js";
 import { BASE_URL, isBaseUrl, onBase, parseUrl } from "../engine/url.js";
@@ -28,14 +28,19 @@ export class Chat {
     const reply = await call.within(call.timeoutMs, (deadline) =>
       call.provider.start({ url, method: "POST", body }, deadline),
     );
+    if (reply?.error != null && !reply.choices?.length)
+      throw new MediaError("provider_error", `chat: ${call.redactor.quote(canonical(reply.error))}`);
     const message = read(reply, "choices.0.message");
-    const [finish, refusal] = [stringAt(reply, "choices.0.finish_reason").toLowerCase(), stringAt(message, "refusal")];
+    const parts = Array.isArray(message?.content) ? message.content : undefined;
+    const textOfParts = (key) => parts?.map((part) => stringAt(part, key)).join("") ?? "";
+    const finish = stringAt(reply, "choices.0.finish_reason").toLowerCase();
+    const refusal = stringAt(message, "refusal") || textOfParts("refusal");
     const isRefused = refusal !== "" || /^(content_filter|refusal|safety)/.test(finish);
     if (isRefused || !WHOLE.includes(finish)) {
       const status = isRefused ? "refused" : "incomplete";
-      return { status, content: stringAt(message, "content") || refusal, calls: [] };
+      return { status, content: stringAt(message, "content") || textOfParts("text") || refusal, calls: [] };
     }
-    const [content, toolCalls] = [message?.content ?? null, message?.tool_calls ?? []];
+    const [content, toolCalls] = [parts ? textOfParts("text") : message?.content, message?.tool_calls ?? []];
     if (isObject(message) && typeof (content ?? "") === "string" && Array.isArray(toolCalls)) {
       const calls = toolCalls.map((each) => ({
         id: read(each, "id"),

@@ -1,5 +1,5 @@
 // From a wire entry's final reply to text or files (OUT-1 to OUT-4).
-import { isBase64Media, isDataUri } from "../download/data-uri.js";
+import { isBase64Media, isDataUri, uriIn } from "../download/data-uri.js";
 import { KINDS, linkedFile } from "../engine/files.js";
 import { asText } from "../engine/json.js";
 import { read } from "../engine/paths.js";
@@ -21,7 +21,7 @@ export function readOutput({ kind, output }, reply, id, linkTo, locate) {
   const filesOf = (item) => {
     let [base64, address] = [output.base64Path, output.urlPath].map((selector) => firstString(item, selector, id));
     if (base64 ? isHttp(base64) : address && isBase64Media(address)) [base64, address] = base64 ? ["", base64] : [address];
-    if (base64 && isDataUri(base64)) return [{ type, inline: { uri: base64 } }];
+    if (base64 && uriIn(base64)) return [{ type, inline: { uri: uriIn(base64) } }];
     if (base64) return [{ type, inline: { base64, label: firstString(item, output.mimeTypePath, id) } }];
     const url = output.link ? linkTo(item) : address && locate(address);
     if (!url) return [];

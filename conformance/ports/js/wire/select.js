@@ -25,7 +25,7 @@ export const texts = (root, selector, id) => find(root, selector, id).map(asText
 export const firstString = (root, selector, id) =>
   find(root, selector, id).find((value) => typeof value === "string" && value !== "");
 
-const KEY_OF_A_REASON = /error|message|msg|detail|reason|fail/i;
+const KEY_OF_A_REASON = /error|message|msg|detail|reason|fail|description|explanation/i;
 
 /** The provider's reason, wherever it is (JOB-22). */
 export function reasonsIn(root) {
@@ -34,7 +34,7 @@ export function reasonsIn(root) {
     if (isObject(value)) return sortedKeys(value).flatMap((key) => search(value[key], isReason || KEY_OF_A_REASON.test(key)));
     return isReason && typeof value === "string" && value !== "" ? [value] : [];
   };
-  return [...new Set(search(root, false))];
+  return [...new Set(search(root, typeof root === "string"))];
 }
 
 /** The first of `conditions` that holds. */
