@@ -117,9 +117,9 @@ def _reply(take: Take, scrubber: Scrubber) -> JsonObject:
     if take.ending != "answered" or take.status is None:
         # Part of a reply comes first, since some HTTP libraries resend a GET that got none.
         return {"rawBody": "cut short", "fault": "close", "afterBytes": 1}
-    body = _body(take.body, take.status < 300, scrubber)
-    headers: dict[str, Any] = {}
     label = take.headers.get("Content-Type")
+    body = _body(take.body, label or "", take.status < 300, scrubber)
+    headers: dict[str, Any] = {}
     if body and not ("body" in body and label and label.startswith("application/json")):
         headers["Content-Type"] = label and scrubber.text(label)
     if 300 <= take.status < 400 and "Location" in take.headers:
@@ -128,7 +128,7 @@ def _reply(take: Take, scrubber: Scrubber) -> JsonObject:
     return {**status, **({"headers": headers} if headers else {}), **body}
 
 
-def _body(data: bytes, is_success: bool, scrubber: Scrubber) -> JsonObject:
+def _body(data: bytes, label: str, is_success: bool, scrubber: Scrubber) -> JsonObject:
     if not data:
         return {"rawBody": ""}
     if not type_of(data):
@@ -138,7 +138,7 @@ def _body(data: bytes, is_success: bool, scrubber: Scrubber) -> JsonObject:
             if not is_success and not re.search("[\0-\b]", text := data.decode()):
                 return {"rawBody": scrubber.without_opaque(scrubber.text(text))[:_MAX_ERROR_TEXT]}
         try:
-            type_and_extension("", BytesIO(data), "", str)
+            type_and_extension("", BytesIO(data), label, str)
         except MediaError:
             return {"rawBody": "<html>neither JSON nor media</html>"}
     return {"bytes": scrubber.stand_ins.of(data)}

@@ -16,7 +16,7 @@ from ..safety.call import Safety
 from ..safety.caps import capped_body, off_the_loop, over_the_cap
 from . import inline, labels
 from .guard import HTTP, AddressGuard, absolute
-from .writer import numbered, pending_file
+from .writer import PendingFile, numbered, pending_file
 
 MAX_DOWNLOAD_BYTES = 2 * 2**30
 MAX_FILES = 1_000
@@ -65,12 +65,19 @@ class Saver:
         return list(saved.values())
 
     async def receive(self, file: MediaFile, response: httpx.Response) -> MediaFile:
-        """For a reply that is the file. Unless it is large it is held, so that a full disk cannot lose it."""
-        held, pieces = bytearray(), self._pieces(response)
-        async for piece in pieces:
-            held += piece
-            if len(held) > MAX_HELD_BYTES:
-                return await self._write(file, file["mimeType"], held, pieces)
+        """For a reply that is the file. It cannot be fetched again, so if the disk fails it comes back inline."""
+        pieces, pending = self._pieces(response), None
+        try:
+            with pending_file(self.folder) as pending, pending.rescuing(MAX_HELD_BYTES):
+                return await self._write(pending, file, file["mimeType"], pieces)
+        except MediaError as error:
+            held = pending.rescued if pending else bytearray()
+            if error.code != "save_failed" or held is None:
+                raise
+            async for piece in pieces:
+                held += piece
+                if len(held) > MAX_HELD_BYTES:
+                    raise
         return {**file, "data": pybase64.b64encode_as_string(held)}
 
     def _located(self, files: list[MediaFile]) -> list[MediaFile]:
@@ -101,7 +108,9 @@ class Saver:
             content, label = await self._safety.process(inline.decode_inline, verb, file)
             if len(content) > self._cap:
                 raise over_the_cap(verb, "file", self._cap, "maxDownloadBytes")
-            return await self._write(file, label, content)
+            with pending_file(self.folder) as pending:
+                pending.write(content)
+                return await self._write(pending, file, label)
         if not HTTP.match(file["url"]):
             problem = f"{verb}: a result is neither an http(s) URL nor a data: URI"
             raise MediaError("refused", f"{problem}: {self._safety.quote(file['url'])}")
@@ -111,23 +120,23 @@ class Saver:
     async def _read_download(self, file: MediaFile, response: httpx.Response) -> MediaFile:
         if response.status_code != 200:
             raise await self._call.client.http_error(response)
-        return await self._write(file, response.headers.get("Content-Type", ""), b"", self._pieces(response))
+        with pending_file(self.folder) as pending:
+            label = response.headers.get("Content-Type", "")
+            return await self._write(pending, file, label, self._pieces(response))
 
     def _pieces(self, response: httpx.Response) -> AsyncIterator[bytes]:
         return capped_body(response, self._cap, self._call.verb, "maxDownloadBytes")
 
     async def _write(
-        self, file: MediaFile, label: str, first: bytes | bytearray, rest: AsyncIterator[bytes] | None = None
+        self, pending: PendingFile, file: MediaFile, label: str, pieces: AsyncIterator[bytes] | None = None
     ) -> MediaFile:
         verb = self._call.verb
-        with pending_file(self.folder) as pending:
-            pending.write(first)
-            if rest:
-                async for piece in rest:
-                    pending.write(piece)
-            identify = partial(labels.type_and_extension, verb, pending.file, label, self._safety.quote)
-            mime_type, extension = await off_the_loop(pending.size, identify)
-            path = await pending.publish(numbered(f"{verb}-{pending.sha256[:16]}", extension))
+        if pieces:
+            async for piece in pieces:
+                pending.write(piece)
+        identify = partial(labels.type_and_extension, verb, pending.file, label, self._safety.quote)
+        mime_type, extension = await off_the_loop(pending.size, identify)
+        path = await pending.publish(numbered(f"{verb}-{pending.sha256[:16]}", extension))
         saved: MediaFile = {"type": file["type"], "mimeType": mime_type}
         if HTTP.match(file.get("url", "")):
             saved["url"] = file["url"]

@@ -48,16 +48,31 @@ class PendingFile:
         self._digest = hashlib.sha256()
         self.size = 0
         self.head = b""  # enough to tell its type
+        self.rescued: bytearray | None = None
+        self._unwritten: bytes | bytearray = b""
 
     @property
     def sha256(self) -> str:
         return self._digest.hexdigest()
 
     def write(self, piece: bytes | bytearray) -> None:
+        self._unwritten = piece
         self.file.write(piece)
+        self.file.flush()
+        self._unwritten = b""
         self._digest.update(piece)
         self.head += piece[: SNIFF_BYTES - len(self.head)]
         self.size += len(piece)
+
+    @contextmanager
+    def rescuing(self, max_bytes: int) -> Iterator[None]:
+        """If the block fails, keep all that `write` was given in `rescued`, unless that is too much."""
+        try:
+            yield
+        except Exception:
+            if self.size <= max_bytes:
+                self.rescued = bytearray(self._path.read_bytes()[: self.size]) + self._unwritten
+            raise
 
     async def publish(self, names: Iterable[str]) -> Path:
         """Take the first name that is free, or that already has these bytes."""
@@ -74,7 +89,6 @@ class PendingFile:
         self._path.replace(self._path.with_name(name))
 
     async def _settle(self) -> None:
-        self.file.flush()
         # Without this, a power cut could leave a name without its bytes.
         await asyncio.to_thread(os.fsync, self.file.fileno())
 

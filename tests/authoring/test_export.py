@@ -116,7 +116,7 @@ def test_long_forms_become_plain_where_they_mean_the_same():
         ({"script": [{"status": 307, "headers": {"Location": "{cdn}/b"}}]}, ["origins", "placeholders"]),
         ({"script": [{"fault": "reset", "stallMs": 5}]}, ["reply.fault", "reply.stallMs"]),
         ({"args": {"seed": 2**53 + 1}}, ["bigIntegers"]),
-        ({"args": {"prompt": {"$text": {"repeat": "a", "times": 10**11}}}}, ["generated"]),
+        ({"args": {"prompt": {"$text": {"repeat": "a", "times": 10**8}}}}, ["generated"]),
         ({"args": {"prompt": {"$base64": "{cdn}"}}}, ["generated", "placeholders"]),
         ({"result": None, "error": {"$startsWith": "image: "}}, ["matchers"]),
         ({"result": None, "error": {"code": "cancelled"}}, ["errorFields"]),

@@ -1,6 +1,7 @@
 import base64
 import json
 import socket
+from io import BytesIO
 
 import pytest
 from calling_kit import DONE, JOB_STYLE, KEY, PICTURE, RUNNING, STARTED, finished
@@ -12,6 +13,7 @@ from mediaconform.fake_server.content import whole
 from mediaconform.reference import load_style
 from mediaconform.reference.binary import EXTENSIONS, validate
 from mediaconform.reference.core.style import read_api
+from mediaconform.reference.download.labels import type_and_extension
 from mediaconform.reference.safety.credentials import header_variables
 
 PRIVATE = b"ORIGINAL" * 900
@@ -127,8 +129,11 @@ def test_every_bundled_verb_records_a_case_that_replays(user, name, verb):
 
 
 @pytest.mark.parametrize("mime_type", EXTENSIONS)
-def test_generated_media_is_of_the_same_type(mime_type):
-    assert validate(whole(generated(mime_type, 3))).mime_type == mime_type
+def test_generated_media_is_whole_and_of_the_same_type(mime_type):
+    media = whole(generated(mime_type, 3))
+
+    assert validate(media).mime_type == mime_type
+    assert type_and_extension("image", BytesIO(media), "", str)[0] == mime_type
 
 
 EXPIRED = {"status": 403, "rawBody": f"<Error><Provided>{SIGNATURE}</Provided></Error>"}

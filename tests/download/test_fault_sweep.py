@@ -52,6 +52,7 @@ SPOILERS = {
     "stall": {"stallMs": AN_HOUR_MS},
     "drip": {"drip": {"bytes": 9, "everyMs": AN_HOUR_MS}},
     "endless": {"endless": True},
+    "interim": {"interim": 102},
 }
 # These take its place.
 IMPOSTORS = {

@@ -36,6 +36,12 @@ def picture(size):
     return {"pad": {"png": [2, 2]}, "toLength": size}
 
 
+def sync_style(output):
+    start = {"path": "/draw", "json": {"prompt": "{prompt}"}}
+    image = {"mode": "sync", "kind": "image", "params": {"prompt": {}}, "start": start, "output": output}
+    return {"verbs": {"image": image}}
+
+
 def download(folder, *replies, **how):
     job = [{"body": body} for body in finished_job(["{server}/file"] * len(replies))]
     return outcome_of(folder, [*job, *replies], **how)
@@ -108,21 +114,21 @@ def test_the_error_for_a_flood_of_files_stays_small(tmp_path):
     assert (outcome["code"], len(outcome["unsaved"]), requests) == ("too_large", 10_000, 2)
 
 
-@pytest.mark.parametrize(
-    ("output", "reply"),
-    [
-        ({"base64Path": "image"}, {"body": {"image": {"$base64": picture(2000)}}}),
-        ({"body": True}, {"bytes": picture(2000)}),
-    ],
-    ids=["base64", "the body"],
-)
-def test_inline_media_outlives_a_disk_that_fills_up(output, reply, tmp_path):
-    start = {"path": "/draw", "json": {"prompt": "{prompt}"}}
-    image = {"mode": "sync", "kind": "image", "params": {"prompt": {}}, "start": start, "output": output}
-    outcome, _ = outcome_of(tmp_path, [reply], disk_bytes=1000, style={"verbs": {"image": image}})
+@pytest.mark.parametrize(("size", "disk_bytes"), [(2000, 1000), (5 * MIB, 2 * MIB + 1)])
+@pytest.mark.parametrize("output", [{"base64Path": "image"}, {"body": True}], ids=["base64", "the body"])
+def test_inline_media_outlives_a_disk_that_fills_up(output, size, disk_bytes, tmp_path):
+    reply = {"bytes": picture(size)} if "body" in output else {"body": {"image": {"$base64": picture(size)}}}
+    outcome, _ = outcome_of(tmp_path, [reply], disk_bytes, sync_style(output))
 
     assert (outcome["code"], outcome["mayBeCharged"]) == ("save_failed", True)
-    assert [base64.b64decode(file["data"]) for file in outcome["inline"]] == [content.whole(picture(2000))]
+    assert [base64.b64decode(file["data"]) for file in outcome["inline"]] == [content.whole(picture(size))]
+
+
+@pytest.mark.parametrize("disk_bytes", [MIB, 17 * MIB])
+def test_a_body_too_large_to_hold_is_not_given_back_in_part(disk_bytes, tmp_path):
+    outcome, _ = outcome_of(tmp_path, [{"bytes": picture(18 * MIB)}], disk_bytes, sync_style({"body": True}))
+
+    assert (outcome["code"], outcome["mayBeCharged"], "inline" in outcome) == ("save_failed", True, False)
 
 
 def test_a_full_disk_is_found_before_the_start(tmp_path):
