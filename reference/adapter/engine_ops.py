@@ -22,7 +22,7 @@ async def _generate(request: Request) -> object:
     engine, verb, args = request.engine(), request.message["verb"], request.args
     arguments = VERBS[verb].arguments if verb in VERBS else ()
     required, known = {each.name for each in arguments if each.required}, {each.name for each in arguments}
-    if known and required <= args.keys() <= known:
+    if known and required <= args.keys() <= known | {"model"}:
         named = {python_name(name): value for name, value in args.items()}
         return await getattr(engine, python_name(verb))(**named, **request.options)
     return await engine.generate(verb, args, **request.options)

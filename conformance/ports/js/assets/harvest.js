@@ -1,4 +1,5 @@
 // What the replies of one call add up to (TAKE-4 to TAKE-8, KEEP-5, RECORD).
+import { sniff } from "../bytes/sniff.js";
 import { sha256 } from "../engine/hash.js";
 import { canonical } from "../engine/json.js";
 import { firstCharacters } from "../engine/redactor.js";
@@ -33,6 +34,10 @@ export class Harvest {
         });
       } catch (error) {
         this.failure ??= error;
+        if (["save_failed", "path_denied"].includes(error.code)) {
+          const image = { type: "image", mimeType: sniff(read()).mimeType, data: read().toString("base64") };
+          (this.failure.inline ??= []).push(image);
+        }
       }
     }
   }
