@@ -160,7 +160,7 @@ def test_the_library_and_the_fake_server_work_without_the_modules_that_windows_l
 
 
 def test_the_reference_passes_every_bundled_case(tmp_path):
-    done, cases = run_gate(tmp_path)
+    done, cases = run_gate(tmp_path, "--strict")
 
     assert {case["verdict"] for case in cases.values()} == {"pass"}, done.stdout
     assert done.returncode == 0

@@ -9,7 +9,7 @@ from mediaconform.fake_server.templates import GENERATORS
 
 from ..casefile.call import Call
 from ..casefile.case import TOOL_NAMES, Case, JsonObject
-from ..judge.outcome import expected_on_tool_face
+from ..judge.outcome import expected_on_tool_face, may_have_paid_note
 from .features import PLACEHOLDER, is_generated
 from .walking import values_in
 
@@ -58,15 +58,17 @@ def _plain_call(call: JsonObject, case: Case, styles: list[Any]) -> JsonObject:
         del call["op"]
         call.setdefault("args", {})
         call.setdefault("script", [])
-        if "tool" in case.faces and (tool := _tool_result(call, styles)):
+        if "tool" in case.faces and (tool := _tool_result(call, case, styles)):
             call["tool"] = {"name": TOOL_NAMES[call["verb"]], **tool}
     return call
 
 
-def _tool_result(call: JsonObject, styles: list[Any]) -> JsonObject | None:
+def _tool_result(call: JsonObject, case: Case, styles: list[Any]) -> JsonObject | None:
     """None where the tool gives no result, or where the result is known only once the case runs."""
     if "tool" in call:
         return dict(call["tool"])
+    if "error" in call and may_have_paid_note(case.needs):
+        return None
     if any(is_generated(value) for _, value in values_in([call.get("result"), call.get("error")])):
         return None
     outcome, value = expected_on_tool_face(Call.read({"op": "generate", **call}), styles)

@@ -28,7 +28,7 @@ def judge_answer(
     value = expected.value
     if face == "tool" and call.op == "generate":
         outcome, value = expected_on_tool_face(call, styles)
-        if expected.tool_result is None and {"recovery", "download"} & {*with_needs(needs)}:
+        if expected.tool_result is None and may_have_paid_note(needs):
             answer = replace(answer, result=_without_paid_note(answer.result))
     if outcome == "result" and answer.error is not None:
         yield mismatch("the call", value, answer.error, "failed, but should have a result")
@@ -41,6 +41,10 @@ def judge_answer(
     if expected.progress is not None:
         wanted = [_progress_entry(call, entry) for entry in expected.progress]
         yield from differences(wanted, answer.progress, "progress")
+
+
+def may_have_paid_note(needs: Iterable[str]) -> bool:
+    return bool({"recovery", "download"} & {*with_needs(needs)})
 
 
 def _without_paid_note(result: Any) -> Any:

@@ -49,7 +49,9 @@ def test_the_committed_export_is_current():
 def test_the_export_of_every_capability_gives_the_same_verdicts(tmp_path):
     cli("export", *(f"--capability={name}" for name in NEEDS), cwd=tmp_path)
 
-    assert verdicts(tmp_path, "--cases", "cases.json") == verdicts(tmp_path, "--exclude", "*/sweep")
+    # That the reference passes each bundled case is another test.
+    bundled = {case.id: "pass" for case in load_cases() if not case.slow}
+    assert verdicts(tmp_path, "--cases", "cases.json") == bundled
 
 
 def test_a_wrong_port_fails_the_same_cases_of_the_export(tmp_path):

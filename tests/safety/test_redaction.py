@@ -7,10 +7,11 @@ from urllib.parse import quote
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from layer_kit import KEY, served
+from layer_kit import KEY, job_style, served
 
 from mediaconform.fake_server import FakeServer
-from mediaconform.reference import MediaError
+from mediaconform.reference import Host, MediaError, create_media
+from mediaconform.reference.core.host import RealClock
 from mediaconform.reference.safety.redaction import Redactor, without_media
 
 # No *, which would be found in *** itself. The text around is in other letters, so its fate is known.
@@ -73,12 +74,19 @@ ECHOES = {
 }
 
 
+class NoWaits(RealClock):
+    """A poll that fails is tried again for 90 s."""
+
+    async def sleep(self, ms):
+        pass
+
+
 @pytest.mark.parametrize("reply", ECHOES.values(), ids=ECHOES)
 async def test_an_echoed_key_is_in_no_log_traceback_or_repr(reply, caplog):
     caplog.set_level(logging.DEBUG)
     async with FakeServer() as fake:
         fake.load({"script": [{"body": {"id": "j1"}}, reply]})
-        media = served(fake.origins["server"])
+        media = create_media(job_style(fake.origins["server"]), Host(clock=NoWaits(), env={"KEY": KEY}))
         with pytest.raises(MediaError) as failure:
             await media.image("fox")
 
