@@ -76,7 +76,7 @@ _MAJOR_BRANDS = {b"M4A ": "audio/mp4", b"M4B ": "audio/mp4", b"qt  ": "video/qui
 _BRANDS = (
     ({b"avif", b"avis"}, "image/avif"),
     ({b"heic", b"heix", b"hevc", b"hevx"}, "image/heic"),
-    ({b"mif1", b"msf1"}, None),
+    ({b"mif1", b"msf1", b"crx "}, None),
     ({b"isom", b"iso2", b"iso4", b"iso5", b"iso6", b"mp41", b"mp42", b"avc1", b"dash", b"M4V "}, "video/mp4"),
     ({b"3gp4", b"3gp5", b"3gp6", b"3gp7", b"3g2a", b"3g2b"}, "video/3gpp"),
     ({b"f4v ", b"XAVC", b"MSNV", b"mmp4", b"isml"}, "video/mp4"),

@@ -13,8 +13,8 @@ Quote = Callable[[str], str]
 _RAW_SOUND = re.compile(r"audio/(x-)?(l8|l16|l24|pcm[au]?|raw|basic|(a|u|mu)law)")
 _NOT_MEDIA = re.compile(r"text/.*|multipart/.*|application/(.*[+-])?(json|ndjson|xml)|.*\.eventstream")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_STARTS = rb'<[!?a-z]|\{\s*["}]|\[\s*[{"\]]|data:|event:|[a-z]{3,}:? [a-z]{2}'
-_DOCUMENT = re.compile(rb"(\xef\xbb\xbf)?\s*(%b)" % _STARTS, re.IGNORECASE)
+_DOCUMENT = re.compile(rb'(\xef\xbb\xbf)?\s*(<[!?a-z]|\{\s*["}]|\[\s*[{"\]]|data:|event:)', re.IGNORECASE)
+_WORDS = re.compile(rb"[A-Za-z]{3,}:? [A-Za-z]{2}")
 _ALWAYS_SIGNED = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _PACKED = (b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd")  # gzip and zstd
 
@@ -37,7 +37,7 @@ def type_and_extension(verb: str, file: BinaryIO, label: str, quote: Quote) -> t
         return found.mime_type, found.extension
     if not head:
         problem = "is empty"
-    elif not _CONTROL.search(head, 0, 512) and (_DOCUMENT.match(head) or (_is_utf8(head) and not is_raw)):
+    elif not _CONTROL.search(head, 0, 512) and (_DOCUMENT.match(head) or (_is_prose(head) and not is_raw)):
         # It may be the provider's reason. A part is not shown, since a secret could be split at its end.
         shown = f": {quote(head.decode(errors='replace'))}" if len(head) < SNIFF_BYTES else ""
         problem = f"is text, such as a web page or JSON, not media{shown}"
@@ -52,5 +52,6 @@ def type_and_extension(verb: str, file: BinaryIO, label: str, quote: Quote) -> t
     raise MediaError("invalid_media", f"{verb}: the file {problem}")
 
 
-def _is_utf8(head: bytes) -> bool:
-    return "\ufffd" not in codecs.getincrementaldecoder("utf-8")("replace").decode(head)
+def _is_prose(head: bytes) -> bool:
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(head)
+    return "\ufffd" not in text or bool(_WORDS.match(head))

@@ -60,7 +60,8 @@ class Saver:
             if errors:
                 raise errors[0]
         except BaseException:
-            note_way_back([saved.get(index, file) for index, file in enumerate(files)], self._safety)
+            so_far = [saved.get(index, file) for index, file in enumerate(files)]
+            await self._safety.process(note_way_back, so_far, self._safety)
             raise
         return list(saved.values())
 

@@ -108,9 +108,15 @@ def _form_fields(step: Step, scope: Scope, provider_options: JsonObject) -> list
 def _json_body(step: Step, scope: Scope, provider_options: JsonObject) -> Any:
     body = scope.members(step.json or {})
     fields_made = list(_leaves(step.json, []))
+    places_set = []
     for path, template in sorted(step.set.items()):
         if (value := scope.json(template)) is not ABSENT:
             place = scope.place(body, path)
+            if place in places_set:
+                raise MediaError(
+                    "invalid_argument", f"{scope.verb}: two values would go to {'.'.join(place)}"
+                )
+            places_set.append(place)
             body = paths.write(body, ".".join(place), value)
             fields_made += _leaves(template, place)
     for name in provider_options:

@@ -133,7 +133,7 @@ func typeOfBrands(head []byte) string {
 		return "image/avif"
 	case anyOf("heic", "heix", "hevc", "hevx"):
 		return "image/heic"
-	case anyOf("mif1", "msf1"):
+	case anyOf("mif1", "msf1", "crx "):
 		return ""
 	case anyOf("isom", "iso2", "iso4", "iso5", "iso6", "mp41", "mp42", "avc1", "dash", "M4V "):
 		return "video/mp4"

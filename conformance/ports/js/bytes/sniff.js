@@ -68,7 +68,7 @@ const MAJOR_BRANDS = new Map([["M4A ", "audio/mp4"], ["M4B ", "audio/mp4"], ["qt
 const BRANDS = [
   [["avif", "avis"], "image/avif"],
   [["heic", "heix", "hevc", "hevx"], "image/heic"],
-  [["mif1", "msf1"], undefined],
+  [["mif1", "msf1", "crx "], undefined],
   [["isom", "iso2", "iso4", "iso5", "iso6", "mp41", "mp42", "avc1", "dash", "M4V "], "video/mp4"],
   [["3gp4", "3gp5", "3gp6", "3gp7", "3g2a", "3g2b"], "video/3gpp"],
   [["f4v ", "XAVC", "MSNV", "mmp4", "isml"], "video/mp4"],

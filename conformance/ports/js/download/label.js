@@ -6,7 +6,8 @@ import { isCutShort } from "./ending.js";
 const RAW_SOUND = /^audio\/(x-)?(l8|l16|l24|pcm[au]?|raw|basic|(a|u|mu)law)$/;
 const NOT_MEDIA = /^(text\/.*|multipart\/.*|application\/(.*[+-])?(json|ndjson|xml)|.*\.eventstream)$/;
 const CONTROL = /[\0-\x08\x0e-\x1a\x1c-\x1f]/;
-const DOCUMENT = /^(\xef\xbb\xbf)?[ \t-\r]*(<[!?a-z]|\{[ \t-\r]*["}]|\[[ \t-\r]*[{"\]]|data:|event:|[a-z]{3,}:? [a-z]{2})/i;
+const DOCUMENT = /^(\xef\xbb\xbf)?[ \t-\r]*(<[!?a-z]|\{[ \t-\r]*["}]|\[[ \t-\r]*[{"\]]|data:|event:)/i;
+const WORDS = /^[a-z]{3,}:? [a-z]{2}/i;
 const ALWAYS_SIGNED = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const PACKED = /^(\x1f\x8b\x08|\x28\xb5\x2f\xfd)/;
 
@@ -25,7 +26,7 @@ export function identify({ verb, redactor }, head, label, source) {
   if (known) return { mimeType: known, extension: EXTENSIONS.get(known) };
   const invalid = (why) => new MediaError("invalid_media", `${verb}: the file is ${why}`);
   if (head.length === 0) throw invalid("empty");
-  if (!CONTROL.test(start.slice(0, 512)) && (DOCUMENT.test(start) || (!isRaw && isUtf8(head))))
+  if (!CONTROL.test(start.slice(0, 512)) && (DOCUMENT.test(start) || (!isRaw && (isUtf8(head) || WORDS.test(start)))))
     throw invalid(`text, not media${head.length < HEAD_BYTES ? `: ${redactor.quote(String(head))}` : ""}`);
   if (NOT_MEDIA.test(essence)) throw invalid(`${redactor.quote(essence)}, not media`);
   if (PACKED.test(start)) throw invalid("still compressed");

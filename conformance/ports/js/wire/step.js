@@ -70,10 +70,13 @@ function jsonOf({ json, set = {} }, scope) {
   // The copies keep `set` from writing into the caller's arguments or the style's defaults.
   const body = clone(scope.object(json));
   const fields = leavesOf(json, []);
+  const placesSet = new Set();
   for (const path of sortedKeys(set)) {
     const value = scope.json(set[path]);
     if (value === undefined) continue;
     const place = fillSetPath(path, body, scope);
+    if (placesSet.has(place)) scope.refuse(`two values would go to ${place}`);
+    placesSet.add(place);
     write(body, place, clone(value));
     fields.push(...leavesOf(set[path], place.split(".")));
   }
