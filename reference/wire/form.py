@@ -35,7 +35,7 @@ from .start import StartPlan
 from .steps import Step, request_of
 from .templates import File, Files, Scope
 
-# A server in Python writes NaN unasked, as ComfyUI does in a job's history.
+# A server in Python writes NaN unasked, even in the reply for a finished job.
 _NAN_AS_NULL = json.JSONDecoder(parse_float=read_number, parse_constant=lambda _: None)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import hashlib
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,20 @@ async def test_calls_at_the_same_time_share_one_whole_file(tmp_path):
     (file,) = tmp_path.iterdir()
     assert file.read_bytes() == FOX
     assert {result["files"][0]["path"] for result in results} == {str(file)}
+
+
+async def test_the_event_loop_goes_on_while_a_file_that_exists_is_compared(tmp_path, monkeypatch):
+    loop, file_digest, turns = asyncio.get_running_loop(), hashlib.file_digest, []
+
+    def digest_after_a_turn_of_the_loop(*args):
+        turns.append(asyncio.run_coroutine_threadsafe(asyncio.sleep(0), loop).result(timeout=30))
+        return file_digest(*args)
+
+    first = await save_fox(tmp_path)
+    monkeypatch.setattr(hashlib, "file_digest", digest_after_a_turn_of_the_loop)
+
+    assert await save_fox(tmp_path) == first
+    assert len(turns) == 1
 
 
 async def test_a_folder_that_cannot_be_written_does_not_stop_a_cancel(tmp_path):
