@@ -23,7 +23,7 @@ export async function downloadAll(call, offered) {
     throw Object.assign(error, { files: [], unsaved: files.map((file) => file.url).filter(isHttp).map(hide) });
   }
   const saved = [];
-  const unsaved = [];
+  const failed = [];
   const inline = [];
   let failure;
   for (const [index, { type }] of files.entries()) {
@@ -35,12 +35,13 @@ export async function downloadAll(call, offered) {
       call.options.signal?.throwIfAborted();
       failure ??= error;
       inline.push(...heldInline(call, [files[index]]));
-      if (isHttp(files[index].url)) unsaved.push(hide(files[index].url));
+      failed.push(index);
     }
   }
   if (!failure) return saved;
   namingSaved(failure, saved);
   if (inline.length > 0) failure.inline = inline;
+  const unsaved = failed.map((index) => files[index].url).filter(isHttp).map(hide);
   throw Object.assign(failure, { files: saved, unsaved });
 }
 
