@@ -3,11 +3,14 @@
 It is read from the style as the case wrote it, so an origin is a name such as `server`.
 """
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+
+import rfc8785
 
 from mediaconform.fake_server.script import wildcard
 
@@ -53,6 +56,7 @@ class EntryFacts:
     starts: tuple[Endpoint, ...]
     poll: Endpoint | None  # None also where a reply gives the poll's URL
     poll_url_paths: tuple[str, ...]  # where in the start's reply that URL is
+    has_queue: bool  # then a round may hold two polls
     id_path: str | None
     done: tuple[Condition, ...]
     failed: tuple[Condition, ...]
@@ -104,7 +108,9 @@ def _step_into(value: Any, segment: str) -> list[Any]:
 
 
 def _as_text(value: Any) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if not (isinstance(value, float) and math.isfinite(value)):
+        return str(value)
+    return str(int(value)) if value.is_integer() else rfc8785.dumps(value).decode()
 
 
 def _style(style: Mapping[str, Any]) -> StyleFacts:
@@ -135,6 +141,7 @@ def _entry(entry: Mapping[str, Any], base_url: str) -> EntryFacts:
         starts=tuple(_endpoint(start, "POST", base_url) for start in starts),
         poll=_endpoint(poll, "GET", base_url) if "path" in poll else None,
         poll_url_paths=_paths(captured),
+        has_queue="queue" in entry,
         id_path=entry.get("idPath"),
         done=tuple(_conditions(entry, "done")),
         failed=(*_conditions(entry, "failed"), *_conditions(entry, "refused")),

@@ -151,7 +151,7 @@ class Story:
             if step == "start" and self.entry:
                 poll_urls += [url for path in self.entry.poll_url_paths for url in values_at(turn.json, path)]
             is_done |= step in ("start", "poll") and self.shows_done(turn)
-            progress += step == "poll" and not fault
+            progress += step == "poll" and not fault and not (self.entry and self.entry.has_queue)
             is_cancelled |= progress == self.call.options.get("cancelAfterProgress")
             is_cancelled |= turn.reply is not None and turn.reply.fault == "cancel"
 

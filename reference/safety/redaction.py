@@ -88,7 +88,7 @@ def _pattern(secrets: frozenset[str]) -> re.Pattern[str]:
 
 
 def _spellings(character: str) -> str:
-    """The character as it is, percent-encoded, or escaped as in JSON or in a Python repr."""
+    """The character as it is, percent-encoded up to three times, or escaped as in JSON or in a Python repr."""
     code = ord(character)
     escaped = rf"\\{re.escape(_SHORT_ESCAPES[character])}|" if character in _SHORT_ESCAPES else ""
-    return rf"(?:(?i:%{code:02x}|\\u{code:04x})|{escaped}{re.escape(character)})"
+    return rf"(?:(?i:%(?:25){{0,2}}{code:02x}|\\u{code:04x})|{escaped}{re.escape(character)})"

@@ -34,7 +34,8 @@ def call(pick: Picker, entry: JsonObject) -> JsonObject:
     ]
     if pick.chance(0.2, "OUT-12"):
         made["options"]["outputDir"] = "{dir}"
-    if entry["mode"] == "async" and pick.chance(0.08, "CANCEL-1"):
+    # With a queue, the first progress may be the last, and a cancel there is left open.
+    if entry["mode"] == "async" and "queue" not in entry and pick.chance(0.08, "CANCEL-1"):
         made["options"]["cancelAfterProgress"] = 1
         made["script"].insert(1, {"body": {"state": "running"}})
     return made

@@ -12,7 +12,7 @@ function spellings(character) {
   const digits = character.charCodeAt(0).toString(16).padStart(2, "0");
   const hex = digits.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
   const escaped = character === "/" ? "\\/" : JSON.stringify(character).slice(1, -1);
-  return `(?:%${hex}|\\\\u00${hex}|${[...new Set([escaped, character])].map(literal).join("|")})`;
+  return `(?:%(?:25){0,2}${hex}|\\\\u00${hex}|${[...new Set([escaped, character])].map(literal).join("|")})`;
 }
 
 export class Redactor {
