@@ -116,7 +116,7 @@ class Generation:
             else:
                 return []
             if job.done:
-                return self._form.result_of(job)["files"]
+                return (await self.safety.process(self._form.result_of, job))["files"]
         return []
 
     async def _cancel(self, job: Job) -> JsonObject:

@@ -15,6 +15,7 @@ from .labels import Quote, type_and_extension
 _DATA_URI = re.compile(r"data:([^,]*?)(; *base64 *)?,", re.IGNORECASE)
 _LAST_DATA_HEAD = re.compile(r"[ \t\r\n]*(?:data:[^,]*;base64,)?(data:)", re.IGNORECASE)
 _WHOLE_ESCAPES = re.compile(r".{1,65536}[^%]*", re.DOTALL)
+_PADDED_CHUNK = re.compile(rb"[^=]*={0,2}")
 _WORDS = re.compile("[A-Za-z ]{1,200}")  # such as "null", which is valid base64 too
 
 
@@ -29,6 +30,14 @@ def is_data_uri(url: str) -> bool:
 def is_base64_media(text: str) -> bool:
     with suppress(ValueError):
         return len(text) >= 64 and "." not in text and sniff(decode_base64(text.encode())) is not None
+    return False
+
+
+def is_whole_media(text: str, label: str) -> bool:
+    """Whether the text at a `base64Path` gives a good file, of a type that its bytes or its label tell."""
+    with suppress(MediaError):
+        content, label = decode_payload("", text, label)
+        return type_and_extension("", BytesIO(content), label, str)[0] != "application/octet-stream"
     return False
 
 
@@ -88,4 +97,12 @@ def _unescaped(text: str) -> bytes:
 def decode_base64(text: bytes) -> bytes:
     """Either alphabet, with or without padding and line breaks. Raises ValueError on anything else."""
     digits = text.translate(bytes.maketrans(b"-_", b"+/"), b" \t\r\n").rstrip(b"=")
-    return pybase64.b64decode(digits + b"=" * (-len(digits) % 4), validate=True)
+    padded = digits + b"=" * (-len(digits) % 4)
+    if b"=" not in digits:
+        return pybase64.b64decode(padded, validate=True)
+    content = BytesIO()
+    for chunk in _PADDED_CHUNK.finditer(padded):  # a server that streams may encode each chunk by itself
+        if len(chunk[0]) % 4:
+            raise ValueError("padding is out of place")
+        content.write(pybase64.b64decode(chunk[0], validate=True))
+    return content.getvalue()

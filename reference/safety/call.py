@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import httpx
 
+from ..binary import SNIFF_BYTES, sniff
 from ..core.call import Call
 from ..core.errors import EnvelopeError, HttpStatusError, MediaError, TransportError
 from ..core.host import Host
@@ -129,6 +130,8 @@ class Safety:
     async def read_body(self, response: httpx.Response) -> bytearray:
         body = await caps.whole_body(response, self._max_response_bytes, self._verb, "maxResponseBytes")
         self._largest_reply = max(self._largest_reply, len(body))
+        if sniff(body[:SNIFF_BYTES]):  # if JSON was expected, `wire` still hands these bytes over
+            response.extensions["media"] = body
         return body
 
     async def process(self, work: Callable[..., T], *args: Any) -> T:

@@ -20,6 +20,7 @@ from ..core.results import KINDS, MediaFile, Result, make_result
 from ..core.values import JsonObject, read_number
 from ..download import inline
 from ..download.guard import AddressGuard
+from ..download.labels import CutShortError
 from ..download.saver import Saver
 from ..recovery.faults import once_it_is_there
 from ..safety import caps
@@ -35,8 +36,8 @@ from .start import StartPlan
 from .steps import Step, request_of
 from .templates import File, Files, Scope
 
-# A server in Python writes NaN unasked, even in the reply for a finished job.
-_NAN_AS_NULL = json.JSONDecoder(parse_float=read_number, parse_constant=lambda _: None)
+# A server in Python writes NaN unasked, and others paste base64 into a string with its line breaks.
+_LENIENT = json.JSONDecoder(parse_float=read_number, parse_constant=lambda _: None, strict=False)
 
 
 class WireForm:
@@ -48,7 +49,7 @@ class WireForm:
         self._guard = guard
         self._saver = saver  # without one, inline media comes back as `data`
         self.replies = Replies(entry, self._client)
-        parse = partial(caps.parse, entry.verb, decode=_NAN_AS_NULL.decode)
+        parse = partial(caps.parse, entry.verb, decode=_LENIENT.decode)
         self._client.reader = replace(self._client.reader, parse=partial(safety.process, parse))
 
     def prepare(self, args: JsonObject, options: Options) -> Start:
@@ -73,7 +74,7 @@ class WireForm:
         request = plan.request(self._client.api, files)
         if self._entry.start_gives_the_file:
             return Job(None, "completed", await self._call.pay(request, self._read_file), done=True)
-        reply = await self._call.pay(request, self.replies.read_json)
+        reply = await self._call.pay(request, self._read_reply)
         return await self._safety.process(self.replies.after_start, plan.step, reply)
 
     async def _upload(self, file: File | str) -> str:
@@ -96,7 +97,7 @@ class WireForm:
         request = self._request(self._entry.poll, _names_of(job))
         # A job that is not queued may have ended between the two requests, so it is polled once more.
         for is_first_poll in (True, False):
-            reply = await once_it_is_there(self._call, request, self.replies.read_poll)
+            reply = await once_it_is_there(self._call, request, self._read_poll)
             job = await self._safety.process(self.replies.after_poll, job, reply)
             if not job.is_running or (is_first_poll and await self._may_be_queued(job)):
                 return job
@@ -115,7 +116,7 @@ class WireForm:
         request = self._request(self._entry.result, _names_of(job))
         if self._entry.output.is_body:
             return replace(job, reply=await once_it_is_there(self._call, request, self._read_file))
-        reply = await once_it_is_there(self._call, request, self.replies.read_json)
+        reply = await once_it_is_there(self._call, request, self._read_reply)
         return await self._safety.process(self.replies.after_last_step, job, reply)
 
     def result_of(self, job: Job) -> Result:
@@ -138,6 +139,30 @@ class WireForm:
         request = self._request(self._entry.cancel, _names_of(job))
         await self._client.send(request, self.replies.read_json)
 
+    async def _read_poll(self, response: httpx.Response) -> Any:
+        try:
+            return await self._read_reply(response)
+        except NotJsonError:
+            if response.status_code in self._entry.empty_on:
+                return None
+            raise
+
+    async def _read_reply(self, response: httpx.Response) -> Any:
+        """The JSON of a start, a poll or `result`. Whole media in its place may be all that was paid for."""
+        try:
+            return await self.replies.read_json(response)
+        except NotJsonError as not_json:
+            media = response.extensions.get("media")
+            if not media or response.status_code == 206 or self._entry.kind == "text":
+                raise
+            try:
+                file = await self._as_inline(media, "")
+            except CutShortError:
+                raise not_json from None
+            error = MediaError("provider_error", f"{not_json}, but a file of the type {file['mimeType']}")
+            error.details["inline"] = [file]
+            raise error from None
+
     async def _read_file(self, response: httpx.Response) -> MediaFile:
         """For a reply that is the file itself."""
         await self.replies.check_status(response)
@@ -147,7 +172,10 @@ class WireForm:
         label = response.headers.get("Content-Type", "")
         if self._saver:
             return await self._saver.receive({"type": file_type, "mimeType": label}, response)
-        content = await self._safety.read_body(response)
+        return await self._as_inline(await self._safety.read_body(response), label)
+
+    async def _as_inline(self, content: bytearray, label: str) -> MediaFile:
+        verb, file_type = self._entry.verb, KINDS[self._entry.kind][0]
         return await self._safety.process(
             inline.inline_file, verb, file_type, content, label, self._safety.quote
         )

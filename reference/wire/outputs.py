@@ -8,7 +8,7 @@ from ..core.results import KINDS, MediaFile, mime_type_of
 from ..core.style import Api
 from ..core.values import JsonObject, as_text
 from ..download.guard import HTTP, absolute
-from ..download.inline import is_base64_media
+from ..download.inline import is_base64_media, is_whole_media
 from .entry import Output, WireEntry
 from .selectors import Reading, Selector
 from .steps import url_of
@@ -45,8 +45,9 @@ def _file(entry: WireEntry, item: Reading, api: Api, named: JsonObject) -> Media
     data, url = _string(item, output.base64), _string(item, output.url)
     if HTTP.match(data) or (not data and is_base64_media(url)):  # gateways put each where the other belongs
         data, url = ("", data) if data else (url, "")
-    if data:
-        return {"type": file_type, "mimeType": _string(item, output.mime_type), "data": data}
+    label = _string(item, output.mime_type)
+    if data and (not HTTP.match(absolute(url, api)) or is_whole_media(data, label)):
+        return {"type": file_type, "mimeType": label, "data": data}
     if output.link:
         url = url_of(output.link, Scope(entry.verb, {**named, "item": item.value}, "provider_error"), api)
     url = absolute(url, api)

@@ -33,14 +33,6 @@ class Replies:
                 error.message += f": {self.client.reader.quote(text)}"
             raise
 
-    async def read_poll(self, response: httpx.Response) -> Any:
-        try:
-            return await self.read_json(response)
-        except NotJsonError:
-            if response.status_code in self.entry.empty_on:
-                return None
-            raise
-
     async def check_status(self, response: httpx.Response) -> None:
         if response.is_success:
             return

@@ -8,11 +8,18 @@ export const isDataUri = (text) => /^data:/i.test(text);
 /** The `data:` URI that the text at a `base64Path` is, if it is one (OUT-13). */
 export const uriIn = (text) => /^[ \t\r\n]*(?:data:[^,]*;base64,)?(data:.*)/is.exec(text)?.[1];
 
-/** Either alphabet. Padding and white space are optional. */
+/** Either alphabet. Padding and white space are optional, and padded chunks may follow one another. */
 export function decodeBase64(text) {
   // Buffer.from skips what is not base64, and so would save a damaged file.
   const digits = text.replace(/[ \t\r\n]/g, "").replace(/={1,2}$/, "");
-  return /[^\w+/-]/.test(digits) || digits.length % 4 === 1 ? undefined : Buffer.from(digits, "base64");
+  if (/[^\w+/=-]|===|=$/.test(digits) || digits.length % 4 === 1) return undefined;
+  const bytes = Buffer.alloc(Buffer.byteLength(digits, "base64"));
+  let size = 0;
+  for (const [chunk, padding] of digits.matchAll(/[^=]*(=*)/g)) {
+    if (padding && chunk.length % 4 !== 0) return undefined;
+    size += bytes.write(chunk, size, "base64");
+  }
+  return bytes.subarray(0, size);
 }
 
 export const isBase64Media = (text) => text.length >= 64 && typeOf(decodeBase64(text) ?? Buffer.alloc(0)) !== undefined;

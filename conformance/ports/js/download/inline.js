@@ -1,9 +1,10 @@
 // Media whose bytes are at hand: a reply's body, base64 or a `data:` URI (OUT-5 to OUT-7, FETCH-8).
-import { HEAD_BYTES } from "../bytes/sniff.js";
+import { HEAD_BYTES, typeOf } from "../bytes/sniff.js";
 import { MediaError } from "../engine/errors.js";
 import { KINDS } from "../engine/files.js";
 import { isHttp } from "../engine/url.js";
 import { decodeDataUri, decodePayload, isDataUri } from "./data-uri.js";
+import { isCutShort } from "./ending.js";
 import { save } from "./folder.js";
 import { identify } from "./label.js";
 
@@ -23,6 +24,25 @@ const asData = (call, type, { bytes, label }) => ({
   mimeType: identify(call, bytes.subarray(0, HEAD_BYTES), label, bytes).mimeType,
   data: bytes.toString("base64"),
 });
+
+/** Whether it gives a good file, of a type that its bytes or its label tell (OUT-23). */
+export function isWholeMedia(call, inline) {
+  try {
+    const { bytes, label } = decode(call, inline);
+    return identify(call, bytes.subarray(0, HEAD_BYTES), label, bytes).mimeType !== "application/octet-stream";
+  } catch {
+    return false;
+  }
+}
+
+/** The error for a reply that is not JSON. If it is whole media, the error has it (JOB-24). */
+export function withMedia(call, notJson) {
+  const { bytes } = notJson;
+  const mimeType = call.entry.kind !== "text" && bytes && typeOf(bytes.subarray(0, HEAD_BYTES));
+  if (!mimeType || isCutShort(mimeType, bytes)) return notJson;
+  const error = new MediaError("provider_error", `${notJson.message}, but a file of the type ${mimeType}`);
+  return Object.assign(error, { inline: [asData(call, KINDS[call.entry.kind].type, { bytes, label: "" })] });
+}
 
 export function saveInline(call, inline) {
   const { bytes, label } = decode(call, inline);

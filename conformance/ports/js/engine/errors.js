@@ -33,15 +33,15 @@ export class CutShortError extends MediaError {
 
 /** A 2xx reply whose body is empty or not JSON (RESP-3). */
 export class NotJsonError extends MediaError {
-  #text;
+  #bytes;
 
-  constructor(verb, text = "") {
+  constructor(verb, bytes) {
     super("provider_error", `${verb}: response is not JSON`);
-    this.#text = text;
+    this.#bytes = bytes;
   }
 
-  get text() {
-    return this.#text;
+  get bytes() {
+    return this.#bytes;
   }
 }
 

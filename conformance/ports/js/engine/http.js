@@ -100,13 +100,14 @@ export class HttpClient {
     return buffer(this.chunks(reply, maxBytes));
   }
 
-  async json(reply, readsNaN) {
-    const text = String(await this.bytes(reply));
+  async json(reply, isLenient) {
+    const bytes = await this.bytes(reply);
+    const text = String(bytes);
     try {
-      return parse(withoutBom(text), MAX_DEPTH, MAX_VALUES, readsNaN);
+      return parse(withoutBom(text), MAX_DEPTH, MAX_VALUES, isLenient);
     } catch (error) {
       if (error instanceof RangeError) throw new MediaError("too_large", `${this.verb}: response is ${error.message}`);
-      throw new NotJsonError(this.verb, text);
+      throw new NotJsonError(this.verb, bytes);
     }
   }
 

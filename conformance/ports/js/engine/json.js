@@ -7,8 +7,11 @@ const SCALAR = /true|false|null|(-?(?:0|[1-9]\d*))(?:\.(\d+))?(?:[eE]([+-]?\d+))
 export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 export const isWhole = (value) => typeof value === "bigint" || Number.isInteger(value);
 
+const escapeControls = (text) =>
+  text.replace(/\\.|[\0-\x1f]+/gs, (run) => (run[0] === "\\" ? run : JSON.stringify(run).slice(1, -1)));
+
 /** Throws a SyntaxError for what is not JSON, and a RangeError past `maxDepth` or `maxValues` (CAP-7). */
-export function parse(text, maxDepth = Infinity, maxValues = Infinity, readsNaN = false) {
+export function parse(text, maxDepth = Infinity, maxValues = Infinity, isLenient = false) {
   let at = 0;
   let values = 0;
 
@@ -34,7 +37,8 @@ export function parse(text, maxDepth = Infinity, maxValues = Infinity, readsNaN 
   function restOfString() {
     const start = at - 1;
     while (at < text.length && text[at] !== '"') at += text[at] === "\\" ? 2 : 1;
-    return JSON.parse(text.slice(start, ++at));
+    const spelling = text.slice(start, ++at);
+    return JSON.parse(isLenient && /[\0-\x1f]/.test(spelling) ? escapeControls(spelling) : spelling);
   }
 
   function members(close, depth, readOne) {
@@ -60,7 +64,7 @@ export function parse(text, maxDepth = Infinity, maxValues = Infinity, readsNaN 
       });
       return object;
     }
-    const constant = readsNaN && ["NaN", "Infinity", "-Infinity"].find((each) => text.startsWith(each, at));
+    const constant = isLenient && ["NaN", "Infinity", "-Infinity"].find((each) => text.startsWith(each, at));
     if (!constant) return scalar(...match(SCALAR));
     at += constant.length;
     return null;

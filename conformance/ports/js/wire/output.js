@@ -12,7 +12,7 @@ export const itemsOf = (reply, { itemsPath = "", skip, flagsPath }, id) =>
   );
 
 /** `{files, text?}`, or `undefined` with neither. An inline file is `{type, inline: {base64, label} or {uri}}`. */
-export function readOutput({ kind, output }, reply, id, linkTo, locate) {
+export function readOutput({ kind, output }, reply, id, linkTo, locate, isWhole) {
   if (kind === "text") {
     const text = find(reply, output.textPath, id).map(asText).find((each) => each !== undefined);
     return text === undefined ? undefined : { files: [], text };
@@ -21,8 +21,11 @@ export function readOutput({ kind, output }, reply, id, linkTo, locate) {
   const filesOf = (item) => {
     let [base64, address] = [output.base64Path, output.urlPath].map((selector) => firstString(item, selector, id));
     if (base64 ? isHttp(base64) : address && isBase64Media(address)) [base64, address] = base64 ? ["", base64] : [address];
-    if (base64 && uriIn(base64)) return [{ type, inline: { uri: uriIn(base64) } }];
-    if (base64) return [{ type, inline: { base64, label: firstString(item, output.mimeTypePath, id) } }];
+    if (base64) {
+      const uri = uriIn(base64);
+      const inline = uri ? { uri } : { base64, label: firstString(item, output.mimeTypePath, id) };
+      if (!address || !isHttp(locate(address)) || isWhole(inline)) return [{ type, inline }];
+    }
     const url = output.link ? linkTo(item) : address && locate(address);
     if (!url) return [];
     return [isDataUri(url) ? { type, inline: { uri: url } } : linkedFile(kind, url)];

@@ -1,8 +1,8 @@
 // A wire entry: the requests that it makes, and what its replies mean (INPUT-6, INPUT-7, JOB).
 // It has the methods of CorePlan.
 import { addressGuard } from "../download/guard.js";
-import { receiveBody } from "../download/inline.js";
-import { MediaError } from "../engine/errors.js";
+import { isWholeMedia, receiveBody, withMedia } from "../download/inline.js";
+import { MediaError, NotJsonError } from "../engine/errors.js";
 import { fitsHandle } from "../engine/handle.js";
 import { sortedKeys } from "../engine/json.js";
 import { checkOptionValues } from "../engine/options.js";
@@ -62,7 +62,11 @@ export class WirePlan {
     const reading = this.#reading(job, name === "result");
     if (name === "poll" && this.entry.poll.emptyOn) {
       const mayBeEmpty = (reply) => this.entry.poll.emptyOn.includes(reply.statusCode);
-      reading.read = (reply) => (mayBeEmpty(reply) ? job.provider.anything(reply) : job.provider.json(reply));
+      const { read } = reading;
+      reading.read = (reply) =>
+        read(reply).catch((error) => {
+          if (!(error instanceof NotJsonError && mayBeEmpty(reply))) throw error;
+        });
     }
     return { ...request, ...reading };
   }
@@ -89,9 +93,10 @@ export class WirePlan {
   output(reply, job) {
     const { entry, style } = this;
     const linkTo = (item) => addressOf(entry.output.link, this.#scope(job).with({ item }), style.baseUrl);
+    const isWhole = (inline) => isWholeMedia(job, inline);
     const locate = (url) => absolute(url, style.baseUrl);
     const failure = this.#failure(reply, job, { ifEmpty: false });
-    const output = failure ? undefined : readOutput(entry, reply, job.jobId, linkTo, locate);
+    const output = failure ? undefined : readOutput(entry, reply, job.jobId, linkTo, locate, isWhole);
     if (output) return output;
     throw (
       failure ??
@@ -137,11 +142,14 @@ export class WirePlan {
 
   /** How the reply to a step is read (OUT-5, JOB-3). */
   #reading(call, isFinal) {
-    const quoting = (error) => {
-      if (error.text?.trim() && !error.text.includes("\0")) error.message += `: ${call.redactor.quote(error.text)}`;
-      throw error;
-    };
-    const json = (reply) => call.provider.json(reply).catch(quoting);
+    const json = (reply) =>
+      call.provider.json(reply).catch((error) => {
+        if (!(error instanceof NotJsonError)) throw error;
+        const kept = reply.statusCode === 206 ? error : withMedia(call, error);
+        const text = kept.inline ? "" : String(error.bytes);
+        if (text.trim() && !text.includes("\0")) error.message += `: ${call.redactor.quote(text)}`;
+        throw kept;
+      });
     return {
       read: isFinal && this.entry.output.body ? (reply) => receiveBody(call, reply) : json,
       isRefusal: (json) => firstHolding(json, this.entry.refused, call.jobId) !== undefined,
