@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
+import orjson
+
 from mediaconform.fake_server.faults import is_passing, is_refusal
 from mediaconform.fake_server.script import Exchange, Reply
 
@@ -151,15 +153,24 @@ class Story:
             if step == "start" and self.entry:
                 poll_urls += [url for path in self.entry.poll_url_paths for url in values_at(turn.json, path)]
             is_done |= step in ("start", "poll") and self.shows_done(turn)
-            progress += step == "poll" and not fault and not (self.entry and self.entry.has_queue)
-            is_cancelled |= progress == self.call.options.get("cancelAfterProgress")
+            if step == "poll" and not fault and "cancelAfterProgress" in self.call.options:
+                progress += self._surely_gives_progress(turn)
+                is_cancelled |= progress == self.call.options["cancelAfterProgress"]
             is_cancelled |= turn.reply is not None and turn.reply.fault == "cancel"
+
+    def _surely_gives_progress(self, poll: Turn) -> bool:
+        try:
+            orjson.loads(poll.body or b"")  # strict, since a port may take NaN as a fault
+        except ValueError:
+            return False
+        return not (self.entry and self.entry.has_queue)
 
     def _step(self, request: Exchange, poll_urls: list[Any], is_done: bool) -> Step:
         line = request.origin, request.method, request.target
         polls = [each.poll for style in self.styles for each in style.entries.values() if each.poll]
         is_poll = any(poll.matches(*line) for poll in polls)
-        if self.is_start(*line) and not (is_poll and not request.body):
+        may_share_the_path = (is_poll or self.call.op == "cancelJob") and not request.body
+        if self.is_start(*line) and not may_share_the_path:
             return "start"
         if is_poll or _url(request, self.evidence.origins) in poll_urls:
             return "poll"

@@ -73,7 +73,7 @@ def short_call(pick: Picker, main: Provider) -> JsonObject:
         reply = pick.part(lambda: speaker.says({main.entry["resultPath"]: speaker.output()}))
     else:
         reply = pick.part(lambda: speaker.failure(is_start=True))
-    return made | {"script": [*transport.hops(pick, main, 0.08), reply]}
+    return made | {"script": [*transport.hops(pick, main, 0.08)[: transport.HOPS_BEFORE_A_FAILURE], reply]}
 
 
 def _script(speaker: Speaker, op: str, options: JsonObject, downloads: Downloads | None) -> list[JsonObject]:

@@ -44,7 +44,7 @@ class Speaker:
         pick, entry = self.pick, self.main.entry
         hops = transport.hops(pick, self.main, 0.25 * self.calm)
         if failure := pick.maybe(0.2 * self.calm, lambda: self.failure(is_start=True)):
-            return [*hops[:9], failure]  # an eleventh redirect that is also malformed has two right errors
+            return [*hops[: transport.HOPS_BEFORE_A_FAILURE], failure]
         if entry["mode"] == "sync":
             return [*hops, self.says({entry["resultPath"]: output()})]
         fields = {entry["idPath"]: pick.part(self._job_id)}

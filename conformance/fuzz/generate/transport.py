@@ -85,7 +85,10 @@ def dripped(pick: Picker, reply: JsonObject) -> JsonObject:
 
 def has_origin(text: str) -> bool:
     """Then its size on the wire is not known yet."""
-    return any(f"{{{origin}}}" in text for origin in ORIGINS)
+    return any(f"{{{origin}}}" in text for origin in (*ORIGINS, "dir"))
+
+
+HOPS_BEFORE_A_FAILURE = 9  # an eleventh redirect that is also malformed would have two right errors
 
 
 def hops(pick: Picker, main: Provider, share: float) -> list[JsonObject]:
