@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import BinaryIO, Literal
 
 from .formats import SNIFF_BYTES
 
 _BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"mfra", b"sidx", b"meta", b"uuid", b"free", b"skip", b"wide")
+_SEGMENT_PARTS = [bytes.fromhex(id) for id in ("114d9b74", "1549a966", "1654ae6b", "1254c367", "1f43b675")]
 _UNKNOWN_SIZE = 10**9  # a server that streams sound writes a huge size, and each writes another
 
 _MP3_SIZE = re.compile(rb"\0{7}(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", re.DOTALL)
@@ -114,23 +115,58 @@ def _mp3(at: _Cursor) -> None:
         at.skip(max(0, int.from_bytes(stated[1]) - len(head) - 128))
 
 
-def _boxes(at: _Cursor) -> None:
+def _boxes(at: _Cursor, needed: Collection[bytes] = ()) -> None:
+    missing = set(needed)
     while at.left >= 8:
         size, name = at.number(4), at.take(4)
+        size = size or at.left + 8  # 0 means up to the end
         if name not in _BOXES or (rest := at.number(8) - 16 if size == 1 else size - 8) < 0:
             return
         at.skip(rest)
+        missing = {b"mdat"} if name == b"moof" else missing - {name}  # a fragment is its own index
+    if missing:
+        raise EOFError
+
+
+def _movie(at: _Cursor) -> None:
+    """It cannot be played without both its index and its samples, which come in either order."""
+    _boxes(at, needed=(b"moov", b"mdat"))
 
 
 def _matroska(at: _Cursor) -> None:
-    for element in (b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"):
-        if at.take(4) != element or not (first := at.number(1)):
+    at.skip(4)
+    if not _skip_element(at) or at.take(4) != b"\x18\x53\x80\x67" or _skip_element(at):
+        return
+    # A stream's segment has no size, but what is in it may have.
+    while at.left >= 4 and ((first := at.take(1)) == b"\xec" or first + at.take(3) in _SEGMENT_PARTS):
+        if not _skip_element(at):
             return
-        more = 8 - first.bit_length()
-        unknown = 2 ** (7 * more + 7) - 1  # as in a live recording
-        if (size := (first << 8 * more | at.number(more)) & unknown) == unknown:
-            return
+
+
+def _skip_element(at: _Cursor) -> bool:
+    """False if its size is unknown, as in a live recording."""
+    if not (first := at.number(1)):
+        return False
+    more = 8 - first.bit_length()
+    unknown = (1 << 7 * more + 7) - 1
+    if (size := (first << 8 * more | at.number(more)) & unknown) != unknown:
         at.skip(size)
+    return size != unknown
+
+
+def _flac(at: _Cursor) -> None:
+    """Only the blocks before the sound have sizes."""
+    if at.take(min(at.left, 8)) == b"fLaC\0\0\0\x22":
+        at.skip(0x22)
+        flags = 0
+        while flags < 0x80:
+            flags = at.number(1)
+            at.skip(at.number(3))
+
+
+def _adts(at: _Cursor) -> None:
+    while at.left >= 6 and at.number(2) & 0xFFF6 == 0xFFF0 and (size := at.number(4) >> 5 & 0x1FFF) > 6:
+        at.skip(size - 6)
 
 
 def _ogg(at: _Cursor) -> None:
@@ -146,8 +182,10 @@ _WALKS: Mapping[str, Callable[[_Cursor], None]] = {
     "audio/ogg": _ogg,
     "audio/aiff": _aiff,
     "audio/mpeg": _mp3,
+    "audio/flac": _flac,
+    "audio/aac": _adts,
     **dict.fromkeys(["image/webp", "audio/wav", "video/x-msvideo"], _riff),
     **dict.fromkeys(["video/webm", "video/x-matroska"], _matroska),
-    **dict.fromkeys(["image/avif", "image/heic", "audio/mp4"], _boxes),
-    **dict.fromkeys(["video/mp4", "video/quicktime", "video/3gpp"], _boxes),
+    **dict.fromkeys(["image/avif", "image/heic"], _boxes),
+    **dict.fromkeys(["audio/mp4", "video/mp4", "video/quicktime", "video/3gpp"], _movie),
 }

@@ -20,8 +20,10 @@ _PACKED = (b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd")  # gzip and zstd
 
 
 class CutShortError(MediaError):
-    def __init__(self, verb: str, mime_type: str) -> None:
-        super().__init__("invalid_media", f"{verb}: the {mime_type} file is cut short")
+    def __init__(self, verb: str, mime_type: str | None = None) -> None:
+        """Without a type, the file is empty."""
+        problem = f"the {mime_type} file is cut short" if mime_type else "the file is empty"
+        super().__init__("invalid_media", f"{verb}: {problem}")
 
 
 def type_and_extension(verb: str, file: BinaryIO, label: str, quote: Quote) -> tuple[str, str]:
@@ -36,8 +38,8 @@ def type_and_extension(verb: str, file: BinaryIO, label: str, quote: Quote) -> t
             raise CutShortError(verb, found.mime_type)
         return found.mime_type, found.extension
     if not head:
-        problem = "is empty"
-    elif not _CONTROL.search(head, 0, 512) and (_DOCUMENT.match(head) or (_is_prose(head) and not is_raw)):
+        raise CutShortError(verb)
+    if not _CONTROL.search(head, 0, 512) and (_DOCUMENT.match(head) or (_is_prose(head) and not is_raw)):
         # It may be the provider's reason. A part is not shown, since a secret could be split at its end.
         shown = f": {quote(head.decode(errors='replace'))}" if len(head) < SNIFF_BYTES else ""
         problem = f"is text, such as a web page or JSON, not media{shown}"

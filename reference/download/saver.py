@@ -11,7 +11,7 @@ from ..core.errors import HttpStatusError, MediaError
 from ..core.http import Request
 from ..core.results import MediaFile
 from ..core.style import Timing
-from ..recovery.faults import once_it_is_there
+from ..recovery.faults import PAUSES_FOR_SOMETHING_NEW_MS, once_it_is_there
 from ..safety.call import Safety
 from ..safety.caps import capped_body, off_the_loop, over_the_cap
 from . import inline, labels
@@ -87,7 +87,7 @@ class Saver:
 
     async def _save_or_refresh(self, files: list[MediaFile], index: int, refresh: Refresh) -> MediaFile:
         """New URLs take the place of all the old ones in `files`."""
-        refreshed = False
+        refreshed, pauses_ms = False, list(PAUSES_FOR_SOMETHING_NEW_MS)
         while True:
             try:
                 return await self._save(files[index])
@@ -95,11 +95,15 @@ class Saver:
                 if error.status not in _EXPIRED_STATUSES:
                     raise
                 fresh = [] if refreshed else await refresh()
-                if len(fresh) != len(files):
+                refreshed = True
+                if len(fresh) == len(files):
+                    files[:] = self._located(fresh)
+                elif error.status == 403 and pauses_ms:  # S3 also says so of a file that it lacks as yet
+                    await self._call.wait(pauses_ms.pop(0))
+                else:
                     error.code = "expired"
                     error.message = f"{self._call.verb}: the file's URL has expired: {error}"
                     raise
-                files[:], refreshed = self._located(fresh), True
 
     async def _save(self, file: MediaFile) -> MediaFile:
         verb = self._call.verb

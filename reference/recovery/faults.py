@@ -14,7 +14,7 @@ MIN_TRIES = 5
 MAX_TRIES_OF_A_FILE = 10
 MAX_PAUSE_MS = 15_000
 MAX_OUTAGE_MS = 90_000
-_PAUSES_FOR_SOMETHING_NEW_MS = (500, 1000, 2000)
+PAUSES_FOR_SOMETHING_NEW_MS = (500, 1000, 2000)
 
 
 def pause_after(call: Call, error: MediaError, faults: int, max_tries: float = inf) -> float | None:
@@ -29,11 +29,11 @@ def pause_after(call: Call, error: MediaError, faults: int, max_tries: float = i
 
 async def once_it_is_there(call: Call, request: Request, read: Read[T]) -> T:
     """A provider can name a job or a file a moment before all its servers have it."""
-    for pause_ms in _PAUSES_FOR_SOMETHING_NEW_MS:
+    for pause_ms in PAUSES_FOR_SOMETHING_NEW_MS:
         try:
             return await call.ask(request, read)
         except (HttpStatusError, CutShortError) as error:
-            if isinstance(error, HttpStatusError) and error.status != 404:
+            if isinstance(error, HttpStatusError) and error.status not in (202, 204, 404):
                 raise
         await call.wait(pause_ms)
     return await call.ask(request, read)

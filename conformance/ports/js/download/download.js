@@ -1,7 +1,7 @@
 // Fetches a result's files, through passing faults and expired URLs (FETCH, SAVE-7, GUARD-1).
 import { DEFAULT_TIMEOUT_MS } from "../engine/call.js";
 import { MediaError, namingSaved } from "../engine/errors.js";
-import { onceItIsThere, patiently } from "../engine/retry.js";
+import { PAUSES_FOR_SOMETHING_NEW_MS, onceItIsThere, patiently } from "../engine/retry.js";
 import { absolute, isHttp, parseUrl } from "../engine/url.js";
 import { isDataUri } from "./data-uri.js";
 import { addressGuard } from "./guard.js";
@@ -47,6 +47,7 @@ export async function downloadAll(call, offered) {
 
 /** Saves `files[index]`. A refresh replaces what is in `files`, so that the later files gain by it. */
 async function download(call, files, index, deadline) {
+  const pausesMs = [...PAUSES_FOR_SOMETHING_NEW_MS];
   for (let refreshed = false; ; refreshed = true) {
     try {
       const fetch = () => persist(call, files, index, deadline);
@@ -54,10 +55,9 @@ async function download(call, files, index, deadline) {
     } catch (error) {
       if (!hasExpired(error)) throw error;
       const fresh = refreshed ? [] : await freshFiles(call, deadline);
-      if (fresh.length !== files.length) {
-        throw new MediaError("expired", `${call.verb}: the file's URL has expired (${error.message})`);
-      }
-      Object.assign(files, located(call, fresh));
+      if (fresh.length === files.length) Object.assign(files, located(call, fresh));
+      else if (error.status === 403 && pausesMs.length > 0) await deadline.wait(pausesMs.shift());
+      else throw new MediaError("expired", `${call.verb}: the file's URL has expired (${error.message})`);
     }
   }
 }

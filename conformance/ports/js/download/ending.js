@@ -3,6 +3,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { HEAD_BYTES } from "../bytes/sniff.js";
 
 const BOXES = ["ftyp", "moov", "mdat", "moof", "mfra", "sidx", "meta", "uuid", "free", "skip", "wide"];
+const SEGMENT_PARTS = [0x114d9b74, 0x1549a966, 0x1654ae6b, 0x1254c367, 0x1f43b675];
 const UNKNOWN_SIZE = 1e9;
 
 class CutShort extends Error {}
@@ -89,25 +90,54 @@ function mp3(at) {
   if (stated && Buffer.from(stated[1], "latin1").readUInt32BE() - 128 > at.size) throw new CutShort();
 }
 
-function boxes(at) {
+function boxes(at, missing = []) {
   while (at.left >= 8) {
-    const size = at.number(4);
-    if (!BOXES.includes(at.text(4))) return;
+    const size = at.number(4) || at.left + 4;
+    const name = at.text(4);
+    if (!BOXES.includes(name)) return;
     const rest = size === 1 ? at.number(8) - 16 : size - 8;
     if (rest < 0) return;
     at.skip(rest);
+    missing = name === "moof" ? ["mdat"] : missing.filter((each) => each !== name);
   }
+  if (missing.length > 0) throw new CutShort();
+}
+
+const movie = (at) => boxes(at, ["moov", "mdat"]);
+
+/** False if its size is unknown. */
+function skipElement(at) {
+  const first = at.number(1);
+  if (!first) return false;
+  const more = Math.clz32(first) - 24;
+  const mask = 0x7f >> more;
+  const rest = at.take(more);
+  if ((first & mask) === mask && rest.every((byte) => byte === 0xff)) return false;
+  at.skip(rest.reduce((sum, byte) => sum * 256 + byte, first & mask));
+  return true;
 }
 
 function matroska(at) {
-  for (const element of ["\x1a\x45\xdf\xa3", "\x18\x53\x80\x67"]) {
-    const first = at.text(4) === element && at.number(1);
-    if (!first) return;
-    const more = Math.clz32(first) - 24;
-    const mask = 0x7f >> more;
-    const rest = at.take(more);
-    if ((first & mask) === mask && rest.every((byte) => byte === 0xff)) return;
-    at.skip(rest.reduce((sum, byte) => sum * 256 + byte, first & mask));
+  at.skip(4);
+  if (!skipElement(at) || at.number(4) !== 0x18538067 || skipElement(at)) return;
+  while (at.left >= 4) {
+    const first = at.number(1);
+    if (first !== 0xec && !SEGMENT_PARTS.includes(first * 2 ** 24 + at.number(3))) return;
+    if (!skipElement(at)) return;
+  }
+}
+
+function flac(at) {
+  if (at.text(Math.min(at.left, 8)) !== "fLaC\0\0\0\x22") return;
+  at.skip(0x22);
+  for (let flags = 0; flags < 0x80; at.skip(at.number(3))) flags = at.number(1);
+}
+
+function adts(at) {
+  while (at.left >= 6 && (at.number(2) & 0xfff6) === 0xfff0) {
+    const size = (at.number(4) >> 5) & 0x1fff;
+    if (size <= 6) return;
+    at.skip(size - 6);
   }
 }
 
@@ -125,7 +155,10 @@ const WALKS = [
   [mp3, "audio/mpeg"],
   [riff, "image/webp", "audio/wav", "video/x-msvideo"],
   [matroska, "video/webm", "video/x-matroska"],
-  [boxes, "image/avif", "image/heic", "audio/mp4", "video/mp4", "video/quicktime", "video/3gpp"],
+  [boxes, "image/avif", "image/heic"],
+  [flac, "audio/flac"],
+  [adts, "audio/aac"],
+  [movie, "audio/mp4", "video/mp4", "video/quicktime", "video/3gpp"],
 ];
 
 function walksOffTheEnd(mimeType, cursor) {

@@ -25,7 +25,7 @@ export function identify({ verb, redactor }, head, label, source) {
   if (known && isCutShort(known, source)) throw new CutShortError(verb, known);
   if (known) return { mimeType: known, extension: EXTENSIONS.get(known) };
   const invalid = (why) => new MediaError("invalid_media", `${verb}: the file is ${why}`);
-  if (head.length === 0) throw invalid("empty");
+  if (head.length === 0) throw new CutShortError(verb);
   if (!CONTROL.test(start.slice(0, 512)) && (DOCUMENT.test(start) || (!isRaw && (isUtf8(head) || WORDS.test(start)))))
     throw invalid(`text, not media${head.length < HEAD_BYTES ? `: ${redactor.quote(String(head))}` : ""}`);
   if (NOT_MEDIA.test(essence)) throw invalid(`${redactor.quote(essence)}, not media`);

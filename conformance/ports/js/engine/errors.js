@@ -24,10 +24,10 @@ export class ConnectionError extends MediaError {
   }
 }
 
-/** A file that provably ends early (WHOLE-1). */
+/** A file that is empty, or provably ends early (WHOLE-1). */
 export class CutShortError extends MediaError {
   constructor(verb, mimeType) {
-    super("invalid_media", `${verb}: the ${mimeType} file is cut short`);
+    super("invalid_media", `${verb}: the ${mimeType ? `${mimeType} file is cut short` : "file is empty"}`);
   }
 }
 

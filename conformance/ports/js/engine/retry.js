@@ -4,7 +4,7 @@ import { ConnectionError, CutShortError, NotJsonError } from "./errors.js";
 const MIN_TRIES = 5;
 const MAX_PAUSE_MS = 15_000;
 const MAX_OUTAGE_MS = 90_000;
-const PAUSES_FOR_SOMETHING_NEW_MS = [500, 1000, 2000];
+export const PAUSES_FOR_SOMETHING_NEW_MS = [500, 1000, 2000];
 const HTTP_DATE = /^[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d GMT$/;
 
 export const mayPass = (error) =>
@@ -34,7 +34,7 @@ export async function onceItIsThere(attempt, deadline) {
     try {
       return await attempt();
     } catch (error) {
-      if (error.status !== 404 && !(error instanceof CutShortError)) throw error;
+      if (![202, 204, 404].includes(error.status) && !(error instanceof CutShortError)) throw error;
     }
     await deadline.wait(pauseMs);
   }
