@@ -16,6 +16,8 @@ _HEADS: dict[str | None, Content] = {
     "image/jpeg": {"hex": "ffd8 ffc0 000b 08 0008 0008 01 011100 ffd9"},
     "image/webp": ["RIFF", {"hex": "38000000"}, "WEBPVP8L", {"hex": "2c000000 2f07c00100"}],
     "image/gif": ["GIF89a", {"hex": "0800 0800 000000 3b"}],
+    "image/bmp": [{"pad": "BM", "toLength": 14}, {"hex": "28"}],
+    "image/tiff": "II*",
     "image/avif": _box("avif"),
     "image/heic": _box("heic"),
     "video/mp4": _box("isom"),

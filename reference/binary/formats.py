@@ -18,6 +18,8 @@ EXTENSIONS: Mapping[str, str] = {
     "image/avif": "avif",
     "image/heic": "heic",
     "image/svg+xml": "svg",
+    "image/bmp": "bmp",
+    "image/tiff": "tiff",
     "video/mp4": "mp4",
     "video/quicktime": "mov",
     "video/webm": "webm",
@@ -66,6 +68,8 @@ _SIGNATURES = {
     "audio/x-caf": rb"caff\x00\x01",
     "audio/x-au": rb"\.snd\x00\x00",
     "audio/x-w64": rb"riff\x2e\x91\xcf\x11",
+    "image/bmp": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\x00\x00\x00",  # "BM" alone starts text too
+    "image/tiff": rb"II\x2a\x00|MM\x00\x2a",
 }
 _SIGNATURE = re.compile(b"|".join(b"(%b)" % pattern for pattern in _SIGNATURES.values()), re.DOTALL)
 _TYPE_OF_GROUP: Mapping[int | None, str] = dict(enumerate(_SIGNATURES, start=1))

@@ -119,4 +119,6 @@ def _asked_call(call: Any) -> AskedCall:
     match call:
         case {"id": str(id), "function": {"name": str(name), "arguments": str(arguments)}}:
             return AskedCall(id, name, arguments)
+        case {"id": str(id), "function": {"name": str(name), "arguments": dict(parsed)}}:
+            return AskedCall(id, name, json.dumps(parsed, ensure_ascii=False))
     raise MediaError("provider_error", "chat: a tool call is malformed")

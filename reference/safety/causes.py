@@ -11,7 +11,7 @@ from ..proxies import SettingsError
 
 _NO_CREDIT = re.compile(
     r"insufficient.(quota|credit|balance|funds)|quota_exceeded|billing_(hard_limit|not_active)"
-    r"|spending limit|credits are depleted|credit balance|out of credit",
+    r"|spending limit|credits are depleted|credit balance|out of credit|per.?day|daily (quota|limit)",
     re.IGNORECASE,
 )
 

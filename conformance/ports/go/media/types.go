@@ -59,6 +59,10 @@ func typeOf(data []byte) string {
 		return "audio/x-au"
 	case has(head, 0, "riff\x2e\x91\xcf\x11"):
 		return "audio/x-w64"
+	case has(head, 0, "BM") && has(head, 14, "\x0c", "\x28", "\x34", "\x38", "\x40", "\x6c", "\x7c") && has(head, 15, "\x00\x00\x00"):
+		return "image/bmp"
+	case has(head, 0, "II\x2a\x00", "MM\x00\x2a"):
+		return "image/tiff"
 	case has(head, 4, "ftyp"):
 		return typeOfBrands(head)
 	case isSVG(head):

@@ -12,6 +12,8 @@ export const EXTENSIONS = new Map([
   ["image/avif", "avif"],
   ["image/heic", "heic"],
   ["image/svg+xml", "svg"],
+  ["image/bmp", "bmp"],
+  ["image/tiff", "tiff"],
   ["audio/wav", "wav"],
   ["audio/ogg", "ogg"],
   ["audio/flac", "flac"],
@@ -59,6 +61,8 @@ const SIGNATURES = [
   [/^caff\0\x01/, "audio/x-caf"],
   [/^\.snd\0\0/, "audio/x-au"],
   [/^riff\x2e\x91\xcf\x11/, "audio/x-w64"],
+  [/^BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0/s, "image/bmp"],
+  [/^(II\x2a\0|MM\0\x2a)/, "image/tiff"],
 ];
 const ID3_TAG = /^ID3[\x02-\x04]..[\0-\x7f]{4}/s;
 const XML_PROLOG = /^(\xef\xbb\xbf)?([ \t\r\n]|<\?.*?\?>|<!--.*?-->)*/s;

@@ -15,7 +15,7 @@ const MAX_REDIRECTS = 10;
 const INFLATABLE = ["gzip", "x-gzip", "deflate"];
 const ENCODINGS = [...INFLATABLE, "br", "zstd", "compress"];
 const NO_CREDIT =
-  /insufficient.(quota|credit|balance|funds)|quota_exceeded|billing_(hard_limit|not_active)|spending limit|credits are depleted|credit balance|out of credit/i;
+  /insufficient.(quota|credit|balance|funds)|quota_exceeded|billing_(hard_limit|not_active)|spending limit|credits are depleted|credit balance|out of credit|per.?day|daily (quota|limit)/i;
 const TLS_REFUSAL = /CERT|UNABLE_TO_VERIFY|^EPROTO$/;
 export const MAX_DEPTH = 200;
 const MAX_VALUES = 1_000_000;

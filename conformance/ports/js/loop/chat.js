@@ -2,12 +2,14 @@
 import { Call } from "../engine/call.js";
 import { MediaError } from "../engine/errors.js";
 import { jsonBody } from "../engine/http.js";
-import { canonical, isObject } from "../engine/json.js";
+import { canonical, isObject, stringify } from "../engine/json.js";
 import { checkOptionValues } from "../engine/options.js";
 import { read, stringAt } from "../engine/paths.js";
 import { BASE_URL, isBaseUrl, onBase, parseUrl } from "../engine/url.js";
 
 const WHOLE = ["", "stop", "tool_calls", "function_call", "end_turn", "stop_sequence", "tool_use", "eos", "eos_token"];
+
+const objectAsText = (value) => (isObject(value) ? stringify(value) : value);
 
 export class Chat {
   constructor({ baseUrl, model, keyEnv, fields = {} }, options) {
@@ -45,7 +47,7 @@ export class Chat {
       const calls = toolCalls.map((each) => ({
         id: read(each, "id"),
         name: read(each, "function.name"),
-        arguments: read(each, "function.arguments"),
+        arguments: objectAsText(read(each, "function.arguments")),
       }));
       if (calls.flatMap(Object.values).every((value) => typeof value === "string"))
         return { content, calls, message };
