@@ -49,7 +49,7 @@ class Turn:
     def is_ok(self) -> bool:
         return self.came_whole and self.reply is not None and 200 <= self.reply.status < 300
 
-    @property
+    @functools.cached_property
     def body(self) -> bytes | None:
         """None if it is too large to have been kept, or is compressed."""
         if self.reply is None or _header(self.reply, "content-encoding"):

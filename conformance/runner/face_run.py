@@ -60,7 +60,7 @@ class FaceRun:
     async def play(self, exits: AsyncExitStack) -> None:
         """The server listens, and the folders stay, until `exits` is closed."""
         self._fake = await exits.enter_async_context(FakeServer(self.case.setting.origins, self.case.down))
-        self.places = self._fake.origins | exits.enter_context(
+        self.places = self._fake.origins | await exits.enter_async_context(
             folders.case_folders(self.case, self._fake.origins)
         )
         generators = templates.GENERATORS | {"$from": self._earlier_value}

@@ -1,9 +1,10 @@
 """The folders that a case may use: {dir}, whose files are judged, and {state}, which is the port's own."""
 
+import asyncio
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from mediaconform.fake_server import content, templates
@@ -14,27 +15,35 @@ from ..judge.evidence import FileSeen
 _LONG_AGO = 1_000_000_000
 
 
-@contextmanager
-def case_folders(case: Case, origins: dict[str, str]) -> Iterator[dict[str, str]]:
+@asynccontextmanager
+async def case_folders(case: Case, origins: dict[str, str]) -> AsyncIterator[dict[str, str]]:
     """Yield the placeholders' values. Most cases need no folder, and get none."""
     if not case.setting.has_folders:
         yield {}
         return
-    with tempfile.TemporaryDirectory(prefix="mediaconform-", ignore_cleanup_errors=True) as root:
-        places = {name: str(Path(root).resolve() / name) for name in ("dir", "state")}
-        for folder in places.values():
-            Path(folder).mkdir()
-        for name, entry in templates.fill(case.files, places | origins).items():
-            path = Path(places["dir"], name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if "symlink" in entry:
-                path.symlink_to(entry["symlink"])
-            elif "bytes" in entry:
-                with path.open("wb") as file:
-                    file.writelines(content.pieces(entry["bytes"]))
-            else:
-                path.mkdir(exist_ok=True)
-        yield places
+    root = tempfile.TemporaryDirectory(prefix="mediaconform-", ignore_cleanup_errors=True)
+    try:
+        yield _fill(Path(root.name).resolve(), case, origins)
+    finally:
+        # Removing a folder can wait for the disk, and the other cases should not.
+        await asyncio.shield(asyncio.to_thread(root.cleanup))
+
+
+def _fill(root: Path, case: Case, origins: dict[str, str]) -> dict[str, str]:
+    places = {name: str(root / name) for name in ("dir", "state")}
+    for folder in places.values():
+        Path(folder).mkdir()
+    for name, entry in templates.fill(case.files, places | origins).items():
+        path = Path(places["dir"], name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if "symlink" in entry:
+            path.symlink_to(entry["symlink"])
+        elif "bytes" in entry:
+            with path.open("wb") as file:
+                file.writelines(content.pieces(entry["bytes"]))
+        else:
+            path.mkdir(exist_ok=True)
+    return places
 
 
 def age_files(folder: str | None) -> None:

@@ -9,6 +9,7 @@ from .process import AdapterFault, AdapterProcess
 
 # Time is counted in ticks, so that time in which this machine did not run us does not count.
 _TICK_SECONDS = 0.1
+_TICKS_A_LOOK = 10  # at the deadline, which takes a reading of the whole journal
 _MAX_LOG_BYTES = 256 * 2**20
 
 
@@ -32,6 +33,7 @@ class Watchdog:
     _ticks: int = field(default=0, init=False)
     _quiet_ticks: int = field(default=0, init=False)
     _late_ticks: int = field(default=0, init=False)
+    _is_late: bool = field(default=False, init=False)
 
     def __enter__(self) -> Self:
         self._timer = asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick)
@@ -46,14 +48,20 @@ class Watchdog:
     def _tick(self) -> None:
         self._ticks += 1
         self._quiet_ticks += 1
-        self._late_ticks = self._late_ticks + 1 if self.is_past_deadline() else 0
+        if self._ticks % _TICKS_A_LOOK == 0 or self._is_silent:
+            self._is_late = self.is_past_deadline()
+        self._late_ticks = self._late_ticks + 1 if self._is_late else 0
         if reason := self._reason_to_stop():
             self.process.interrupt(reason)
         else:
             self._timer = asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick)
 
+    @property
+    def _is_silent(self) -> bool:
+        return self._quiet_ticks * _TICK_SECONDS >= self.silence_seconds
+
     def _reason_to_stop(self) -> Exception | None:
-        is_silent = self._quiet_ticks * _TICK_SECONDS >= self.silence_seconds
+        is_silent = self._is_silent
         if is_silent and (line := self.process.unfinished_line):
             quoted = self.process.quoted(line)
             return Hung(f"was silent for {self.silence_seconds:g} s, after a line with no newline: {quoted}")
