@@ -13,6 +13,7 @@ from mediaconform.specs.documents import DocumentError, Location
 from mediaconform.specs.requirements import Requirement, requirements
 
 from ..casefile.case import Case
+from ..casefile.setting import is_time
 from ..runner.pacing import MIN_DEADLINE_MS
 from .walking import values_in
 
@@ -23,6 +24,7 @@ _ORIGIN = re.compile(r"\{(?:server|cdn|stranger)\}")
 # Only schemes that a client can connect by: store://clip.mov names no host on any network.
 _URL = re.compile(r"(?i)(?:^|(?:http|ws|ftp)s?:)//[^/?#\s\"'<>\\,;)]+")
 _HOST = re.compile(r"\{(?:server|cdn|stranger)\.host\}")
+_MAX_QUICK_MS = 10_000
 _FAKE_HOST = "fake.invalid"
 _DATA_KEYS = {"defaults", "args", "body", "result"}
 
@@ -91,6 +93,10 @@ def deadline_faults(placed: Placed) -> Iterator[DocumentError]:
     for ms in sorted(ms for ms in deadlines if 0 < ms < MIN_DEADLINE_MS):
         next_step = f'Make it {MIN_DEADLINE_MS} or more, which a busy machine can meet, or need "clock"'
         yield placed.fault(f"has a deadline of {ms} ms in real time", next_step)
+    for location, ms in () if case.slow else values_in(case.calls):
+        if location[-1:] in (("atMs",), ("expectElapsedMs",)) and is_time(ms) and ms > _MAX_QUICK_MS:
+            yield placed.fault(f"takes {ms} ms in real time", 'Mark it "slow", or need "clock"')
+            break
 
 
 def twin_faults(cases: Iterable[Placed]) -> Iterator[DocumentError]:

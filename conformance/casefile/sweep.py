@@ -274,7 +274,11 @@ def _strikes(step: Step, fault: Fault) -> Iterator[Case]:
 
     if fault.kind != "stall":
         yield struck("_once", ", once", step.after, _PATIENT)
-        yield struck("_lasting", ", every time", [], step.lasting_pace)
+        # No short deadline covers a file, so a port may back off for minutes.
+        may_take_long = step.name == "refresh" or (
+            "download" in step.plot.needs and "retry_after" in fault.name
+        )
+        yield struck("_lasting", ", every time", [], step.lasting_pace, ("clock",) if may_take_long else ())
     elif "download" not in step.plot.needs:
         if step.plays_stalls:
             yield struck("", "", [], _SHORT)

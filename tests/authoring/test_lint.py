@@ -75,6 +75,7 @@ def test_a_fault_in_a_shared_style_is_reported_once(tmp_path):
         (case_json(requirements=["ACME-1"]), "cites ACME-1, which no spec defines", False),
         (case_json(requirements=["ID-99"]), "cites ID-99, which no spec defines", True),
         (case_json(requirements=["CLOCK-1"]), 'Add "clock" to its "needs"', True),
+        (case_json(expectElapsedMs=10_001), "takes 10001 ms in real time", False),
         (with_deadline(499), "has a deadline of 499 ms in real time", False),
         (with_deadline(499, needs=["clock"], realTime=True), "has a deadline of 499 ms", False),
         (case_json(args={"prompt": "see HTTPS://example.com/a"}), 'names "HTTPS://example.com"', False),

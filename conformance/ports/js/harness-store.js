@@ -1,9 +1,10 @@
 // The ops with which the harness fills the artifact store and looks into it (governed.md, "Adapter ops").
 import { stat, writeFile } from "node:fs/promises";
 import { hashFile, spool } from "./download/folder.js";
+import { realClock } from "./engine/deadline.js";
 import { Store } from "./governed/store.js";
 
-export async function seedArtifacts(seeds, { storeDir, caller, clock }) {
+export async function seedArtifacts(seeds, { storeDir, caller, clock = realClock }) {
   for (const seed of seeds) {
     const {
       id,
