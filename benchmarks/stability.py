@@ -5,33 +5,32 @@ Usage: stability.py [RUNS [OPTIONS OF RUN]]
 
 import json
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-REFERENCE = [sys.executable, "-m", "mediaconform.reference.adapter"]
+RUNS_AT_ONCE = 3
 
 
-def verdicts(adapter: list[str], folder: str) -> dict[str, str]:
-    report = Path(folder, "report.json")
-    command = ["run", "--adapter", shlex.join(adapter), "--json", str(report), *sys.argv[2:]]
-    done = subprocess.run(
-        [sys.executable, "-m", "mediaconform.cli", *command], cwd=folder, capture_output=True
-    )
-    if done.returncode:
-        sys.stdout.buffer.write(done.stdout + done.stderr)
-    return {case["id"]: case["verdict"] for case in json.loads(report.read_bytes())["ports"][0]["cases"]}
+def verdicts(options: list[str]) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "mediaconform.cli", "run", "--json", "report.json"]
+        done = subprocess.run([*command, *options, *sys.argv[2:]], cwd=folder, capture_output=True)
+        if done.returncode:
+            sys.stdout.buffer.write(done.stdout + done.stderr)
+        (port,) = json.loads(Path(folder, "report.json").read_bytes())["ports"]
+    return {case["id"]: case["verdict"] for case in port["cases"]}
 
 
 def main(runs: int) -> int:
     hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count() or 1)]
     unsteady = 0
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            for name, adapter in (("with clock", REFERENCE), ("without clock", [*REFERENCE, "--real-time"])):
-                first, *rest = [verdicts(adapter, folder) for _ in range(runs)]
+        with ThreadPoolExecutor(RUNS_AT_ONCE) as pool:
+            for name, options in (("without clock", ["--real-time"]), ("with clock", [])):
+                first, *rest = pool.map(verdicts, [options] * runs)
                 changed = [id for id in first if any(run[id] != first[id] for run in rest)]
                 passed = list(first.values()).count("pass")
                 print(
