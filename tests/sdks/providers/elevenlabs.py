@@ -19,13 +19,17 @@ def _speak() -> Output:
     pieces = _client().text_to_speech.convert(
         "v1",
         text=PROMPT, model_id="eleven_multilingual_v2", language_code="fr", seed=7, output_format="mp3_44100_128",
+        enable_logging=False,
     )  # fmt: skip
     return [b"".join(pieces)]
 
 
 def _transcribe() -> Output:
     reply: Any = _client().speech_to_text.convert(
-        model_id=default("elevenlabs", "transcribe"), file=("a.mp3", MP3, "audio/mpeg"), language_code="fr"
+        model_id=default("elevenlabs", "transcribe"),
+        file=("a.mp3", MP3, "audio/mpeg"),
+        language_code="fr",
+        enable_logging=False,
     )
     return str(reply.text)
 
@@ -48,10 +52,12 @@ _SPEECH = {
     "language": "fr",
     "seed": 7,
     "format": "mp3_44100_128",
+    "enableLogging": False,
 }
+_RECORDING = {"audio": MP3, "language": "fr", "enableLogging": False}
 _VOICE = {"name": "Zoë", "description": PROMPT, "samples": [MP3, _SECOND_MP3]}
 SCENARIOS = [
     _scenario("text", verb="speech", args=_SPEECH, theirs=_speak),
-    _scenario("file", verb="transcribe", args={"audio": MP3, "language": "fr"}, theirs=_transcribe),
+    _scenario("file", verb="transcribe", args=_RECORDING, theirs=_transcribe),
     _scenario("files", verb="cloneVoice", args=_VOICE, theirs=_clone),
 ]
