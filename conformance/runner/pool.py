@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 HANGS_IN_A_ROW = 12
 HANGS_IN_ALL = 36
 _CONNECTING = re.compile(r"(?i)connect|refused|unreachable|fetch failed|proxy|dial tcp")
-_WAITING_SEATS = 4
+_WAITING_SEATS = 8
 _A_LONG_WAIT_MS = 200
 _CASES_WORTH_AN_ADAPTER = 40  # to start one costs about as much as so many cases
 _GRACE_SECONDS = 2
