@@ -23,6 +23,7 @@ _SECONDS: dict[str, Any] = {"type": click.FloatRange(0.1, 86400), "metavar": "SE
 )
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out these faults.")
 @click.option("--slow", is_flag=True, help="Play every fault of the catalogue, not only a few of each kind.")
+@click.option("--strict", is_flag=True, help="Fail on a risk too, which is otherwise a warning.")
 @click.option("--deadline", **_SECONDS, help="The program's own time limit. To go on past it is a harm.")
 @click.option(
     "--timeout", **_SECONDS, help="When to stop a run. [default: by the run with no fault, which has 40]"

@@ -1,19 +1,20 @@
 """One audit, from its options to its report."""
 
+import functools
 import shlex
 import time
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import click
 
 from mediaconform.conformance.audit.auditor import Auditor, Limits
+from mediaconform.conformance.audit.choosing import chosen_faults, possible_faults
 from mediaconform.conformance.audit.findings import case_report
-from mediaconform.conformance.audit.runs import Run
-from mediaconform.conformance.audit.sweep import NO_FAULT, chosen_faults, possible_faults
+from mediaconform.conformance.audit.run import NO_FAULT, Run
 from mediaconform.conformance.gate.baseline import Baseline
 from mediaconform.conformance.gate.plan import Plan
-from mediaconform.conformance.reports.model import CaseReport, PortReport, Report
+from mediaconform.conformance.reports.model import FAILING, CaseReport, PortReport, Report
 from mediaconform.conformance.reports.text import printable
 from mediaconform.fake_server.simulation.provider import load_provider
 from mediaconform.fake_server.tls import throwaway_authority
@@ -47,14 +48,20 @@ class Auditing(Judging):
 
     async def run(self) -> None:
         plan, words = self._plan, self._words
+        # A baseline has to name every harm of a run, and so no run may end at its first.
+        limits = Limits(words.timeout, words.deadline, plan.jobs, words.to_the_end or plan.update_baseline)
         if plan.baseline:
-            self._baseline = Baseline(plan.baseline, may_be_new=plan.update_baseline)
-        limits = Limits(words.timeout, words.deadline, plan.jobs, words.to_the_end)
+            self._baseline = Baseline(
+                plan.baseline, may_be_new=plan.update_baseline, provider=self._provider.name
+            )
+            limits = replace(
+                limits, listed=functools.partial(self._baseline.listed_harms, self._launch.command)
+            )
         with nullcontext() if words.http else throwaway_authority() as authority:
             auditor = Auditor(self._launch, self._provider, authority, limits)
             clean_run = await auditor.run_with_no_fault()
             self._add(clean_run)
-            possible = possible_faults(clean_run.simulator)
+            possible = possible_faults(clean_run.visits)
             if self._baseline:
                 self._baseline.find_vanished_from([NO_FAULT, *map(str, possible)])
             faults = chosen_faults(possible, plan.select, plan.exclude, slow=plan.slow)
@@ -72,18 +79,18 @@ class Auditing(Judging):
 
     def _add(self, run: Run) -> bool:
         """True if the run failed."""
-        case = self._cases[run.id] = case_report(run, self._launch.secrets, self._rerun_command(run.id))
+        rerun = self._rerun_command(run.id)
+        case = self._cases[run.id] = case_report(run, self._launch.secrets, rerun, strict=self._plan.strict)
         self._other_hosts.update(run.other_hosts)
-        if run.outcome.was_stopped and case["verdict"] == "pass":
+        if run.status is None and case["verdict"] == "warn":
             self._still_going.append(run.id)
-        return case["verdict"] != "pass"
+        return case["verdict"] in FAILING
 
     def _rerun_command(self, id: str) -> str:
         words = self._words
         line = ["mediaconform", "audit", "--provider", words.provider, "-k", id]
-        line += [
-            flag for flag, given in (("--to-the-end", words.to_the_end), ("--http", words.http)) if given
-        ]
+        flags = {"--to-the-end": words.to_the_end, "--http": words.http, "--strict": self._plan.strict}
+        line += [flag for flag, given in flags.items() if given]
         for flag, seconds in (("--deadline", words.deadline), ("--timeout", words.timeout)):
             line += [flag, f"{seconds:g}"] if seconds else []
         line += [word for name in self._launch.pass_env for word in ("--pass-env", name)]
@@ -103,7 +110,7 @@ class Auditing(Judging):
             port["unfinished"] = unfinished
         if self._still_going:
             self.notes.append(
-                f"Still going at the time limit, with no harm so far: {', '.join(sorted(self._still_going))}."
+                f"Not judged, as it was still going at the time limit: {', '.join(sorted(self._still_going))}."
                 " Give --deadline if the program should have given up by then."
             )
         if self._other_hosts:

@@ -100,7 +100,7 @@ def _show_difference(hunt: Hunt, seed: int, out: Path, words: list[str]) -> None
     assert hunt.difference and hunt.identity
     entry = hunt.difference.entry
     note = f"Shrunk from example {hunt.number} of seed {seed}. The expectations are what the reference does."
-    report = case_report(load(entry), hunt.difference.trial, strict=True) | {"note": note}
+    report = case_report(load(entry), hunt.difference.run, strict=True) | {"note": note}
     try:
         file = write_case(entry, note, out)
         name = file.name.partition(".")[0]

@@ -73,7 +73,9 @@ class Session(Judging):
                 for entrant in self._plan.entrants
             ]
             cases = self._chosen_cases()
-            importlib.import_module("mediaconform.conformance.runner.trial")  # with aiohttp, which takes long
+            importlib.import_module(
+                "mediaconform.conformance.runner.case_run"
+            )  # with aiohttp, which takes long
             gc.freeze()  # the cases live to the end, and searching them for garbage would slow every one
             for port in ports:
                 await _greet(port)
@@ -84,7 +86,7 @@ class Session(Judging):
 
     def _chosen_cases(self) -> list[Case]:
         from mediaconform.conformance.casefile.loading import load_with_sweep
-        from mediaconform.conformance.casefile.selecting import select
+        from mediaconform.conformance.casefile.selecting import faults_named_by, select
 
         plan = self._plan
         loaded = load_with_sweep(plan.cases, patterns=() if plan.exclude else plan.select)
@@ -98,7 +100,9 @@ class Session(Judging):
             selected = [case for case in selected if capability_of(case.id, case.needs) in plan.capabilities]
         if not selected:
             raise UsageError(f"{self._plan.selection} leaves no case to run. Choose more.")
-        chosen = [case for case in selected if plan.slow or not case.slow]
+        trials = [case for case in loaded if case.simulation]
+        named = faults_named_by(trials, plan.select, lambda id: id.rpartition("/")[0])
+        chosen = [case for case in selected if plan.slow or not case.slow or case.id in named]
         if not chosen:
             raise UsageError("only slow cases were chosen. Add --slow to run them.")
         if plan.shard:

@@ -17,8 +17,8 @@ from .errors import UsageError
 from .gate.plan import Entrant, Plan, make_plan, settings_in_config
 from .reports.model import CaseReport
 from .reports.text import first_problem, plain_failure
+from .runner.case_run import CaseRun
 from .runner.pool import Port, case_report
-from .runner.trial import Trial
 
 _MAX_TIMEOUT_SECONDS = 86_400
 
@@ -140,11 +140,11 @@ class PortCases(pytest.Collector):
             self._loop.run(self._exits.aclose())
 
     def judge(self, case: Case) -> CaseReport:
-        trial = self._loop.run(self._try(case)) if self.port.supports(case) else None
-        report = case_report(case, trial, strict=self._plan.strict)
+        run = self._loop.run(self._try(case)) if self.port.supports(case) else None
+        report = case_report(case, run, strict=self._plan.strict)
         return report | {"rerun": self._plan.rerun_command(self._entrant, case.id)}
 
-    async def _try(self, case: Case) -> Trial:
+    async def _try(self, case: Case) -> CaseRun:
         begun = self._listening.pop(case.id, None)
         return await (begun or self.port.try_case(case))
 

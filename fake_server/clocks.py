@@ -13,6 +13,8 @@ class Clock(Protocol):
 
     def now_ms(self) -> float: ...
 
+    def advance(self, ms: float) -> None: ...
+
     async def stall(self, ms: float) -> None: ...
 
 
@@ -24,15 +26,11 @@ class RealClock:
     def now_ms(self) -> float:
         return (time.monotonic() - self._started) * 1000
 
-    async def stall(self, ms: float) -> None:
-        await asyncio.sleep(ms / 1000)
-
-
-class MovableClock(RealClock):
-    """Real time, which can also be moved on."""
-
     def advance(self, ms: float) -> None:
         self._started -= ms / 1000
+
+    async def stall(self, ms: float) -> None:
+        await asyncio.sleep(ms / 1000)
 
 
 class VirtualClock:

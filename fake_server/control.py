@@ -11,7 +11,7 @@ from aiohttp import web
 from mediaconform.specs.documents import MAX_BYTES, DocumentError
 
 from . import listeners
-from .clocks import MovableClock, VirtualClock
+from .clocks import VirtualClock
 from .server import FakeServer
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def playbook_handlers(fake: FakeServer, *, virtual_time: bool) -> dict[str, Hand
         unmet = fake.unmet_expectations
         return {"passed": not unmet, "unmet": unmet}
 
-    return {"PUT /script": put_script, "GET /verdict": get_verdict, **_shared_handlers(fake)}
+    return {"PUT /script": put_script, "GET /verdict": get_verdict, **_shared_handlers(fake, virtual_time)}
 
 
 def provider_handlers(fake: "ProviderServer", judge: Callable[[Any], Any]) -> dict[str, Handler]:
@@ -96,7 +96,7 @@ def provider_handlers(fake: "ProviderServer", judge: Callable[[Any], Any]) -> di
         "GET /verdict": get_verdict,
         "POST /verdict": get_verdict,
         "POST /reset": reset,
-        **_shared_handlers(fake),
+        **_shared_handlers(fake, can_advance=True),
     }
 
 
@@ -104,7 +104,7 @@ def exports(environment: Mapping[str, str]) -> str:
     return "".join(f"export {name}={shlex.quote(value)}\n" for name, value in environment.items())
 
 
-def _shared_handlers(fake: FakeServer) -> dict[str, Handler]:
+def _shared_handlers(fake: FakeServer, can_advance: bool) -> dict[str, Handler]:
     async def get_journal(request: web.Request) -> list[dict[str, Any]]:
         return [
             {**exchange.to_json(), "bodyBase64": base64.b64encode(exchange.body).decode()}
@@ -113,7 +113,7 @@ def _shared_handlers(fake: FakeServer) -> dict[str, Handler]:
 
     async def advance_clock(request: web.Request) -> Mapping[str, float]:
         ms = request.query.get("ms", "")
-        if not isinstance(fake.clock, VirtualClock | MovableClock):
+        if not can_advance:
             raise ValueError("start the server with --virtual-time")
         if not (ms.isascii() and ms.isdigit() and len(ms) < 13):
             raise ValueError("give ?ms= a whole number")

@@ -8,6 +8,7 @@ from typing import Any
 
 from . import content
 
+ORIGINS = ("server", "cdn", "stranger")
 _SHOWN_BYTES = 2048
 _KEPT_WHOLE_BYTES = 64 * 1024
 _COMPACT_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
@@ -65,6 +66,7 @@ class Exchange:
     malformed: str | None = None  # why it is not HTTP; `body` then has its raw bytes
     resend: bool = False  # a library's own second try of a GET whose connection died
     overlapped: bool = False  # it came while another was being answered
+    answered: bool = False  # the client stayed until the reply was sent
 
     @property
     def headers(self) -> list[tuple[str, str]]:
@@ -156,17 +158,12 @@ class Route:
 class Replay:
     """One playing of a script and its routes."""
 
-    def __init__(self, playbook: Mapping[str, Any], *, virtual_time: bool, max_requests: int | None) -> None:
+    def __init__(self, playbook: Mapping[str, Any], *, virtual_time: bool) -> None:
         self.journal: list[Exchange] = []
         self.routes = [Route(entry) for entry in playbook.get("routes", ())]
         self._script = _Queue(playbook.get("script", ()))
         self._virtual_time = virtual_time
-        self._max_requests = max_requests
         self._dead_gets: dict[tuple[str, str], Exchange] = {}
-
-    @property
-    def overrun(self) -> bool:
-        return self._max_requests is not None and len(self.journal) > self._max_requests
 
     def answer(self, request: Exchange) -> Reply:
         """The reply for a request that is already in the journal."""

@@ -16,9 +16,8 @@ from mediaconform.specs.documents import DocumentError
 from . import listeners, templates
 from .clocks import Clock, RealClock, VirtualClock
 from .delivery import Delivery
-from .script import Exchange, Replay, Reply, Route
+from .script import ORIGINS, Exchange, Replay, Reply, Route
 
-ORIGINS = ("server", "cdn", "stranger")
 _KEPT_RAW_BYTES = 16 * 1024
 
 
@@ -26,9 +25,6 @@ class Player(Protocol):
     """What decides the replies: the replay of a playbook, or a simulated provider."""
 
     journal: list[Exchange]
-
-    @property
-    def overrun(self) -> bool: ...
 
     def answer(self, request: Exchange, /) -> Reply: ...
 
@@ -110,15 +106,12 @@ class FakeServer:
         playbook: Mapping[str, Any],
         clock: Clock | None = None,
         notify: Callable[[str], None] = lambda signal: None,
-        max_requests: int | None = None,
     ) -> None:
         """Start over with a playbook that is checked and filled in.
 
-        `notify` hears of `activity`, of an `overrun` of `max_requests`, and of each fault that hangs.
+        `notify` hears of `activity`, and of each fault that hangs.
         """
-        self.replay = Replay(
-            playbook, virtual_time=isinstance(clock, VirtualClock), max_requests=max_requests
-        )
+        self.replay = Replay(playbook, virtual_time=isinstance(clock, VirtualClock))
         self.hand_to(self.replay, clock or RealClock(), notify)
 
     def hand_to(
@@ -131,7 +124,7 @@ class FakeServer:
     def _record(self, exchange: Exchange) -> None:
         exchange.overlapped = self._answering > 0
         self.journal.append(exchange)
-        self._notify("overrun" if self._player.overrun else "activity")
+        self._notify("activity")
 
     async def _handle(self, request: web_request.BaseRequest) -> web_response.StreamResponse:
         connection = cast(_Connection, request.protocol)
@@ -154,6 +147,7 @@ class FakeServer:
         self._answering += 1
         try:
             await delivery.send(player.answer(exchange))
+            exchange.answered = True
         except ConnectionError:
             transport.abort()
         finally:

@@ -5,6 +5,7 @@ import functools
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 from click import unstyle
 
@@ -18,6 +19,16 @@ from ..reports.text import observation_lines, problem_lines
 from ..runner.observing import Observer
 from ..runner.secrets import Secrets
 from .verdict import Verdict, verdict_on
+
+
+class Ending(TypedDict, total=False):
+    """What the client meant to do, and how it ended, if that is to be judged."""
+
+    starts: int  # that it meant to pay for
+    succeeded: bool | None
+    output: str | None
+    files: Mapping[str, bytes] | None
+    strict: bool  # a risk is a harm
 
 
 class SimulatedProvider(ServerThread[ProviderServer]):
@@ -44,27 +55,12 @@ class SimulatedProvider(ServerThread[ProviderServer]):
     def reset(self) -> None:
         self._in_thread(self._fake.reset)
 
-    def verdict(
-        self,
-        *,
-        starts: int = 1,
-        succeeded: bool | None = None,
-        output: str | None = None,
-        files: Mapping[str, bytes] | None = None,
-    ) -> Verdict:
-        """`starts` is how many paid starts were meant. The others say how the client ended, if that is to be judged."""
-        return self._in_thread(lambda: verdict_on(self._fake.simulator, starts, succeeded, output, files))
+    def verdict(self, **ending: Unpack[Ending]) -> Verdict:
+        return self._in_thread(lambda: verdict_on(self._fake.simulator, **ending))
 
-    def assert_no_harm(
-        self,
-        *,
-        starts: int = 1,
-        succeeded: bool | None = None,
-        output: str | None = None,
-        files: Mapping[str, bytes] | None = None,
-    ) -> None:
+    def assert_no_harm(self, **ending: Unpack[Ending]) -> None:
         __tracebackhide__ = True
-        verdict = self.verdict(starts=starts, succeeded=succeeded, output=output, files=files)
+        verdict = self.verdict(**ending)
         if not verdict["passed"]:
             problems = verdict["problems"]
             observer = Observer(Secrets({}), self.origins)

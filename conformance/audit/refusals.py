@@ -1,17 +1,20 @@
 """Why a command cannot be audited, told from its run with no fault."""
 
 from ..errors import UsageError
-from .runs import Run, Setup
+from ..runner.launch import Launch
+from ..runner.supervisor import ending_of
+from .command import Times
+from .run import Run
 
 _SHOWN_LINES = 10
 _SHOWN_CHARACTERS = 500
 
 
-def check_clean_run(run: Run, setup: Setup) -> None:
-    problem = _problem(run, setup)
+def check_clean_run(run: Run, launch: Launch, times: Times) -> None:
+    problem = _problem(run, times)
     if problem is None:
         return
-    lines = [f"with no fault, `{setup.launch.command}` {problem}"]
+    lines = [f"with no fault, `{launch.command}` {problem}"]
     if run.other_hosts:
         lines.append(f"It asked for {', '.join(run.other_hosts)}, which the audit's proxy refused.")
     if run.simulator.journal:
@@ -23,34 +26,32 @@ def check_clean_run(run: Run, setup: Setup) -> None:
     output = run.outcome.output or {}
     if said := (output["stderr"].strip() or output["stdout"].strip()).decode(errors="replace"):
         lines += ["Its last output:", *(f"  | {line}" for line in said.splitlines()[-_SHOWN_LINES:])]
-    hidden = setup.launch.secrets.hide("\n".join(lines))
+    hidden = launch.secrets.hide("\n".join(lines))
     raise UsageError("\n".join(line[:_SHOWN_CHARACTERS] for line in hidden.split("\n")))
 
 
-def _problem(run: Run, setup: Setup) -> str | None:
+def _problem(run: Run, times: Times) -> str | None:
     if not run.simulator.journal:
-        seconds = f"{setup.seconds_to_start:g}"
+        seconds = f"{times.seconds_to_start:g}"
         ending = (
-            f"was stopped after {seconds} s (see --timeout)" if run.status is None else _ending(run.status)
+            f"was stopped after {seconds} s (see --timeout)" if run.status is None else ending_of(run.status)
         )
-        return f"never reached the simulated {setup.provider.name}, and {ending}.\n{_how_to_point(run)}"
+        return (
+            f"never reached the simulated {run.simulator.provider.name}, and {ending}.\n{_how_to_point(run)}"
+        )
     if run.status is None:
         return (
-            f"did not end within {setup.seconds_to_end:g} s of its first request, and was stopped.\n"
+            f"did not end within {times.seconds_to_end:g} s of its first request, and was stopped.\n"
             "It must make one generation and exit. If it needs more time, give --timeout."
         )
     if run.status != 0:
         return (
-            f"failed: it {_ending(run.status)}. It must exit with 0 when all goes well.\n"
+            f"failed: it {ending_of(run.status)}. It must exit with 0 when all goes well.\n"
             "It sees only a few of your variables. If it needs another, give --pass-env NAME."
         )
     if not run.simulator.ledger:
         return "started no paid work, so there is nothing to audit."
     return None
-
-
-def _ending(status: int) -> str:
-    return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
 
 
 def _how_to_point(run: Run) -> str:

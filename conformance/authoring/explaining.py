@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -26,7 +27,7 @@ from ..runner.pool import Port
 from .side_by_side import Cell, compact, is_draft, rows
 
 if TYPE_CHECKING:
-    from ..runner.trial import Trial
+    from ..runner.case_run import CaseRun
 
 _WIDTH_IN_A_PIPE = 140
 _SHOWN_CHARACTERS = 1200
@@ -73,14 +74,14 @@ async def explain(subject: Subject, launches: Sequence[Launch], *, slow: bool) -
         names = [(await port.greet()).name for port in ports]
         for case in subject.cases:
             _show_case(console, case, subject.rule)
-            if case.slow and not slow:
+            if case.slow and not (slow or case.simulation):
                 console.print("  It takes many real seconds. Add --slow to run it.\n")
             else:
-                trials = await asyncio.gather(*(_try(port, case) for port in ports))
-                console.print(_table(case, names, trials), "")
+                runs = await asyncio.gather(*(_try(port, case) for port in ports))
+                console.print(_table(case, names, runs), "")
 
 
-async def _try(port: Port, case: Case) -> "Trial | None":
+async def _try(port: Port, case: Case) -> "CaseRun | None":
     return await port.try_case(case, observe_all=True) if port.supports(case) else None
 
 
@@ -94,7 +95,10 @@ def _show_rule(console: Console, rule: Requirement, cases: Sequence[Case]) -> No
 
 
 def _show_case(console: Console, case: Case, shown_rule: Requirement | None) -> None:
-    facts = [("file", str(case.file)), ("needs", ", ".join(case.needs))]
+    origin = (
+        ("provider", Path(case.simulation.provider).stem) if case.simulation else ("file", str(case.file))
+    )
+    facts = [origin, ("needs", ", ".join(case.needs))]
     for id in case.requirements:
         known = requirements().get(id)
         facts += [(id, known.text if known else "")] if known is not shown_rule or not known else []
@@ -121,12 +125,12 @@ def _show_case(console: Console, case: Case, shown_rule: Requirement | None) -> 
     console.print(Padding(grid, (0, 0, 0, 2), expand=False))
 
 
-def _table(case: Case, names: Sequence[str], trials: Sequence["Trial | None"]) -> Table:
+def _table(case: Case, names: Sequence[str], runs: Sequence["CaseRun | None"]) -> Table:
     table = Table(box=box.SQUARE, show_lines=True, expand=True)
     table.add_column(no_wrap=True)
     for name in names:
         table.add_column(Text(printable(name)), overflow="fold", ratio=1)
-    for row in rows(case, trials):
+    for row in rows(case, runs):
         label = Text(f"{row.label}\n≠ differs", "bold yellow") if row.differs else Text(row.label)
         table.add_row(label, *map(_cell_text, row.cells))
     return table

@@ -45,6 +45,8 @@ def exported(cases: Sequence[Case], capabilities: Sequence[str], *, former_ids: 
 
 
 def _entry(case: Case, former_ids: bool) -> JsonObject:
+    if case.simulation:  # only the harness can play it
+        return {"name": case.id, "_features": ["trial"], **({"slow": True} if case.slow else {})}
     entry = flattened(case)
     features = features_of(entry)
     if former_ids and case.former_ids:

@@ -34,6 +34,7 @@ _MEANINGS = {
     "errorFields": "`error` is an object. Compare each field that it lists.",
     "progressObjects": "`expectProgress` holds whole {verb, jobId, status} objects.",
     "absentHeaders": "A header's value is null: it must not be sent.",
+    "trial": "A case of the sweep, which `mediaconform run` knows by its name. Skip it.",
     "toolOnly": "Run the case on the tool face alone.",
     "clock": "Give the engine a virtual clock that starts at 0. Times are exact.",
     "styles": "Make the engine from this ordered list of styles.",

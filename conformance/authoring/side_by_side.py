@@ -10,7 +10,7 @@ from ..casefile.case import Case
 from ..reports.model import Observation
 
 if TYPE_CHECKING:
-    from ..runner.trial import Trial
+    from ..runner.case_run import CaseRun
 
 _SHOWN_REQUESTS = 12
 _SHOWN_LOG_LINES = 10
@@ -41,13 +41,13 @@ def is_draft(case: Case) -> bool:
     return not all(any(key in call for key in OUTCOMES) for call in case.calls)
 
 
-def rows(case: Case, trials: Sequence["Trial | None"]) -> Iterator[Row]:
-    """A trial is None where the port lacks a capability."""
-    yield Row("verdict", tuple(_verdict(case, trial) for trial in trials))
+def rows(case: Case, runs: Sequence["CaseRun | None"]) -> Iterator[Row]:
+    """A run is None where the port lacks a capability."""
+    yield Row("verdict", tuple(_verdict(case, run) for run in runs))
     for call in range(len(case.calls)):
         shown: list[Row] = []
         for face in case.faces:
-            seen = [_observation(trial, face, call) for trial in trials]
+            seen = [_observation(run, face, call) for run in runs]
             wire = list(_wire_rows(case, seen))
             heading = (f"#{call + 1} " if len(case.calls) > 1 else "") + ("tool " if face == "tool" else "")
             lists = _lists_of(case) if face == case.faces[0] else ()
@@ -70,14 +70,14 @@ def _lists_of(case: Case) -> tuple[str, ...]:
     return ("progress",) if set(case.needs) <= {"core", "clock", "bytes"} else ("progress", "events")
 
 
-def _verdict(case: Case, trial: "Trial | None") -> Cell | None:
-    if trial is None:
+def _verdict(case: Case, run: "CaseRun | None") -> Cell | None:
+    if run is None:
         return Cell(("unsupported",))
-    return Cell(("draft: not judged" if trial.verdict == "pass" and is_draft(case) else trial.verdict,))
+    return Cell(("draft: not judged" if run.verdict == "pass" and is_draft(case) else run.verdict,))
 
 
-def _observation(trial: "Trial | None", face: str, call: int) -> Observation | None:
-    observations = trial.observations if trial else ()
+def _observation(run: "CaseRun | None", face: str, call: int) -> Observation | None:
+    observations = run.observations if run else ()
     return next((each for each in observations if (each["face"], each["call"]) == (face, call)), None)
 
 

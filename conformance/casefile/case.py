@@ -3,12 +3,15 @@
 import functools
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from mediaconform.specs.requirements import Level, requirements
 
 from .setting import Setting
 from .style_facts import StyleFacts, facts_of
+
+if TYPE_CHECKING:
+    from mediaconform.fake_server.simulation.injections import Disturbance
 
 JsonObject = dict[str, Any]
 Face = Literal["function", "tool"]
@@ -23,6 +26,16 @@ TOOL_NAMES = {
     "cloneVoice": "clone_voice",
     "talking": "talking_video",
 }
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """What a case of the sweep has in place of a script and expectations."""
+
+    provider: str | Path
+    disturbance: "Disturbance"
+    files: int  # that the call saves when nothing goes wrong
+    interval_ms: int
 
 
 @dataclass(frozen=True)
@@ -41,6 +54,7 @@ class Case:
     note: str = ""
     source: str = ""
     former_ids: tuple[str, ...] = ()  # what it was called before it was moved or renamed
+    simulation: Simulation | None = None
 
     @property
     def level(self) -> Level:
@@ -59,3 +73,8 @@ class Case:
     @functools.cached_property
     def style_facts(self) -> tuple[StyleFacts, ...]:
         return facts_of(self.styles)
+
+    def is_start(self, origin: str, method: str, target: str) -> bool:
+        return any(
+            start.matches(origin, method, target) for style in self.style_facts for start in style.starts
+        )

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,6 @@ from .case import BUNDLED, TOOL_NAMES, Case, Face, JsonObject
 from .limits import check_sizes
 from .selecting import is_named_by
 from .sharing import Definitions, bundled_style, merge_patch
-from .sweep import sweep
 
 EXPORT_MARK = ("_writtenBy", "mediaconform export")
 
@@ -46,12 +45,18 @@ def load_with_sweep(
     if patterns and not paths and (cases := _load_likely(patterns, draft)):
         return cases
     has_bundled = not paths or BUNDLED.resolve() in map(Path.resolve, paths)
-    return [*load_cases(paths, draft=draft), *(sweep() if has_bundled else ())]
+    return [*load_cases(paths, draft=draft), *(_sweep().values() if has_bundled else ())]
 
 
 def suite_folders() -> list[Path]:
     own = (folder / "cases" for folder in own_specs.folders())
     return [BUNDLED, *filter(Path.is_dir, own)]
+
+
+def _sweep() -> Mapping[str, Case]:
+    from ..trials.port_sweep import port_sweep  # late, since a run of one rule needs none of it
+
+    return port_sweep()
 
 
 def _load_likely(patterns: Sequence[str], draft: bool) -> list[Case]:
@@ -65,7 +70,10 @@ def _load_likely(patterns: Sequence[str], draft: bool) -> list[Case]:
         for file, prefix in _files(suite_folders())
         if any(_may_have(file, prefix, pattern) for pattern in patterns)
     ]
-    cases = [*_load(files, draft), *(sweep() if any("/" in pattern for pattern in patterns) else ())]
+    cases = [
+        *_load(files, draft),
+        *(_sweep().values() if any("/" in pattern for pattern in patterns) else ()),
+    ]
     return cases if all(is_named_by(cases, pattern) for pattern in patterns) else []
 
 
@@ -114,13 +122,14 @@ def cases_in(document: Any, file: Path, prefix: str, *, draft: bool = False) -> 
         raise DocumentError(file, ("definitions",), "it has the wrong type", "Use a JSON object")
     schema.check("cases", document, file)
     sound_styles: set[str] = set()  # most cases share theirs, which is then checked once
+    is_an_export = document.get(EXPORT_MARK[0]) == EXPORT_MARK[1]  # its names are whole ids
     for index, entry in enumerate(document["cases"]):
-        case = _case(
-            entry, document, file, f"{prefix}/{entry['name']}", ("cases", index), draft, sound_styles
-        )
-        if document.get(EXPORT_MARK[0]) == EXPORT_MARK[1]:  # its names are whole ids
-            case = replace(case, id=entry["name"], former_ids=(*case.former_ids, case.id))
-        yield case
+        id, name = f"{prefix}/{entry['name']}", entry["name"]
+        if is_an_export and "/sweep/" in name and name in _sweep():  # a trial is pinned by its id
+            case = replace(_sweep()[name], file=file, slow=entry.get("slow", False))
+        else:
+            case = _case(entry, document, file, id, ("cases", index), draft, sound_styles)
+        yield replace(case, id=name, former_ids=(*case.former_ids, id)) if is_an_export else case
 
 
 def _case(

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
-ORIGINS = ("server", "cdn", "stranger")
+from mediaconform.fake_server.script import ORIGINS
+
+DEFAULT_INTERVAL_MS = 5_000
+DEFAULT_TIMEOUT_MS = 600_000
 WAIT_KEYS = ("intervalMs", "stallMs", "everyMs")
 DATA_KEYS = ("defaults", "args", "body", "rawBody", "bytes", "input")  # may use our names for other things
 
@@ -20,6 +23,7 @@ class Setting:
     waits_ms: tuple[int, ...]
     hangs: bool
     takes_default_interval: bool
+    takes_default_deadline: bool
 
     @classmethod
     def of(cls, styles: list[Any], calls: list[dict[str, Any]], files: dict[str, Any]) -> Self:
@@ -36,11 +40,18 @@ class Setting:
                 key == "poll" and isinstance(poll, dict) and not is_time(poll.get("intervalMs"))
                 for key, poll in fields
             ),
+            takes_default_deadline=any(_lacks_a_deadline(entry) for _, entry in fields),
         )
 
 
 def is_time(value: Any) -> bool:
     return type(value) in (int, float) and value > 0
+
+
+def _lacks_a_deadline(entry: Any) -> bool:
+    if not (isinstance(entry, dict) and "mode" in entry):
+        return False
+    return not (isinstance(poll := entry.get("poll"), dict) and is_time(poll.get("timeoutMs")))
 
 
 def _texts(value: Any) -> list[str]:

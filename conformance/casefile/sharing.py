@@ -105,8 +105,8 @@ def _bundled_on_fake_origins(name: str) -> Any:
     return on_fake_origins(read_document(bundled.find(name)))
 
 
-def on_fake_origins(style: JsonObject) -> Any:
+def on_fake_origins(style: JsonObject, others: str = "{cdn}") -> Any:
     base = _ORIGIN.findall(json.dumps(style["baseUrl"]))
     return json.loads(
-        _ORIGIN.sub(lambda found: "{server}" if found[0] in base else "{cdn}", json.dumps(style))
+        _ORIGIN.sub(lambda found: "{server}" if found[0] in base else others, json.dumps(style))
     )

@@ -1,15 +1,15 @@
 """One draft through both: the reference gives it its expectations, and the port is judged on them."""
 
 import json
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..casefile.case import Case, JsonObject
 from ..casefile.loading import cases_in
 from ..judge.matching import Problem
+from ..runner.case_run import CaseRun, try_case
 from ..runner.face_run import FaceRun
-from ..runner.trial import Trial, try_case
+from ..runner.replaying import replay
 from ..runner.worker import Worker
 from .pinning import expectations
 
@@ -21,7 +21,7 @@ class Difference:
     """A case, as it is written in a file, that the reference passes and the port does not."""
 
     entry: JsonObject
-    trial: Trial
+    run: CaseRun
 
 
 class ReferenceFault(Exception):
@@ -45,11 +45,10 @@ class Comparison:
         """The draft with its expectations, both as written and as loaded."""
         case = load(draft)
         run = FaceRun(case, "function", self.reference)
-        async with AsyncExitStack() as exits:
-            await run.play(exits)
+        await replay(run)
         if problems := [problem for played in run.played for problem in played.problems]:
             raise ReferenceFault(problems[0])
-        seen = [played.story.evidence for played in run.played]
+        seen = [played.evidence for played in run.played]
         text = json.dumps([expectations(case, *pair) for pair in zip(case.calls, seen, strict=True)])
         for name, place in run.places.items():
             text = text.replace(json.dumps(place)[1:-1], f"{{{name}}}")
@@ -59,14 +58,14 @@ class Comparison:
         return _tidy(draft | {"calls": written}), replace(case, calls=loaded)
 
     async def judge(self, entry: JsonObject, case: Case) -> Difference | None:
-        trial = await try_case(case, self.port)
-        return None if trial.verdict == "pass" else Difference(entry, trial)
+        run = await try_case(case, self.port)
+        return None if run.verdict == "pass" else Difference(entry, run)
 
     async def confirm(self, entry: JsonObject) -> Difference | None:
         """Run the case as `run` would: loaded from its JSON, and in a new adapter."""
         case = load(entry)
-        if (trial := await try_case(case, self.reference)).verdict != "pass":
-            raise ReferenceFault(trial.failure["problems"][0])
+        if (run := await try_case(case, self.reference)).verdict != "pass":
+            raise ReferenceFault(run.failure["problems"][0])
         await self.port.discard()
         await self.port.ready()
         return await self.judge(entry, case)

@@ -1,6 +1,8 @@
 """The baseline: the failures that a team knows of, each with its reason.
 
 An entry is called stale, or removed, only on evidence: its case ran and did not fail, or exists nowhere.
+An audit's entry belongs to its provider, as in `openai:start/500/once`. One with no provider may be any provider's,
+so it is never stale, and it gets its provider when an update finds that it fails there.
 """
 
 import json
@@ -44,12 +46,13 @@ class Entry:
 
 
 class Baseline:
-    def __init__(self, file: Path, *, may_be_new: bool = False) -> None:
+    def __init__(self, file: Path, *, may_be_new: bool = False, provider: str | None = None) -> None:
         if not may_be_new and not os.path.exists(file):  # noqa: PTH110 (Path.exists can raise)
             raise UsageError(f"{file}: there is no such baseline. Check the path, or add --update-baseline.")
         self.file = file
         self._document = _read(file)
         self._vanished: set[str] = set()
+        self._prefix = f"{provider}:" if provider else ""
 
     def other_ports(self, ports: Iterable[PortReport]) -> list[str]:
         names = {visible(port["name"]) for port in ports}
@@ -67,16 +70,21 @@ class Baseline:
 
     def find_vanished_from(self, ids: Iterable[str]) -> None:
         """For an audit, whose cases are in no file."""
-        self._vanished = {id for entries in self._document["ports"].values() for id in entries} - set(ids)
+        listed = {id for entries in self._document["ports"].values() for id in entries}
+        self._vanished = listed - {self._prefix + id for id in ids}
+
+    def listed_harms(self, port_name: str, id: str) -> tuple[Harm, ...]:
+        entry = self._entry(port_name, [self._prefix + id, id])
+        return entry.harms if entry else ()
 
     def excuses(self, port: PortReport, case: CaseReport) -> bool:
-        entry = self._entry(port, case)
-        has_failed = case["verdict"] in ("fail", "warn")
-        return has_failed and entry is not None and set(case.get("harms", ())) <= set(entry.harms)
+        entry = self._entry(port["name"], self._names_of(case))
+        named = case.get("harms") or case.get("risks", ())
+        return case["verdict"] in ("fail", "warn") and entry is not None and set(named) <= set(entry.harms)
 
     def apply(self, port: PortReport) -> None:
         for case in port["cases"]:
-            if (entry := self._entry(port, case)) and self.excuses(port, case):
+            if (entry := self._entry(port["name"], self._names_of(case))) and self.excuses(port, case):
                 case["verdict"], case["reason"] = "known-failure", entry.reason
             elif entry and case["verdict"] == "fail":
                 new = " or ".join(harm for harm in case["harms"] if harm not in entry.harms)
@@ -86,18 +94,22 @@ class Baseline:
         if stale := self._stale(port):
             port["stale"] = stale
 
-    def _written(self, port: PortReport) -> dict[str, Any]:
-        written: dict[str, Any] = self._document["ports"].get(visible(port["name"]), {})
+    def _written(self, port_name: str) -> dict[str, Any]:
+        written: dict[str, Any] = self._document["ports"].get(visible(port_name), {})
         return written
 
-    def _entry(self, port: PortReport, case: CaseReport) -> Entry | None:
-        written = self._written(port)
-        return next((Entry.read(written[id]) for id in _names_of(case) if id in written), None)
+    def _entry(self, port_name: str, ids: Iterable[str]) -> Entry | None:
+        written = self._written(port_name)
+        return next((Entry.read(written[id]) for id in ids if id in written), None)
+
+    def _names_of(self, case: CaseReport) -> list[str]:
+        return list(dict.fromkeys([self._prefix + case["id"], case["id"], *case.get("formerIds", ())]))
 
     def _stale(self, port: PortReport) -> list[StaleEntry]:
-        verdicts = {id: case["verdict"] for case in port["cases"] for id in _names_of(case)}
+        verdicts = {id: case["verdict"] for case in port["cases"] for id in self._names_of(case)}
         stale: list[StaleEntry] = []
-        for id, written in self._written(port).items():
+        own = {id: each for id, each in self._written(port["name"]).items() if id.startswith(self._prefix)}
+        for id, written in own.items():
             entry = Entry.read(written)
             if id in self._vanished:
                 stale.append({"id": id, "reason": entry.reason, "why": "no-such-case"})
@@ -129,19 +141,23 @@ class Baseline:
 
     def _revise(self, port: PortReport, reason: str | None) -> Counter[str]:
         stale = {entry["id"] for entry in self._stale(port)}
-        kept = {id: written for id, written in self._written(port).items() if id not in stale}
+        kept = {id: written for id, written in self._written(port["name"]).items() if id not in stale}
         done = Counter(removed=len(stale))
         for case in port["cases"]:
-            listed = [Entry.read(kept.pop(id)) for id in _names_of(case) if id in kept]
+            names = self._names_of(case)
+            if not (case.get("harms") or case.get("risks")):
+                names = [id for id in names if id.startswith(self._prefix)]
+            listed = [Entry.read(kept.pop(id)) for id in names if id in kept]
             if not listed and case["verdict"] != "fail":
                 continue
             entry = listed[0] if listed else Entry(visible(reason or first_problem(case)))
             if case["verdict"] in ("fail", "warn"):
                 # A harm that is mended leaves the entry, so that it cannot come back unseen.
-                harms = tuple(dict.fromkeys([*(entry.harms if entry.flaky else ()), *case.get("harms", ())]))
+                still = [name for name in entry.harms if entry.flaky or name in case.get("risks", ())]
+                harms = tuple(dict.fromkeys([*still, *case.get("harms", ())]))
                 done.update(added=not listed, harmful=not set(harms) <= set(entry.harms))
                 entry = replace(entry, harms=harms)
-            kept[case["id"]] = entry.to_json()
+            kept[names[0]] = entry.to_json()
         ports = self._document["ports"] | {visible(port["name"]): dict(sorted(kept.items()))}
         self._document["ports"] = {name: entries for name, entries in sorted(ports.items()) if entries}
         return done
@@ -160,10 +176,6 @@ class Baseline:
 
 def _ids_of(cases: Iterable[Case]) -> set[str]:
     return {id for case in cases for id in (case.id, *case.former_ids)}
-
-
-def _names_of(case: CaseReport) -> list[str]:
-    return [case["id"], *case.get("formerIds", ())]
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -19,6 +19,10 @@ class Answer:
     error: dict[str, Any] | None  # with an error there is no result
     progress: list[Any]
 
+    @property
+    def claims_success(self) -> bool:
+        return self.error is None and not (isinstance(self.result, dict) and self.result.get("isError"))
+
     def to_json(self) -> dict[str, Any]:
         outcome = {"result": self.result} if self.error is None else {"error": self.error}
         return outcome | {"progress": self.progress}
@@ -37,11 +41,13 @@ class Evidence:
     files: Mapping[str, FileSeen] = field(default_factory=dict)
     state: Mapping[str, FileSeen] = field(default_factory=dict)
     answered_after: int | None = None  # requests, where the server went on listening
-    overdue: bool = False  # we stopped it, long after its deadline
+    deadline_ms: float | None = None  # by when the call surely had to be over
+    timed_out: bool = False  # it went on until about its deadline
 
     @functools.cached_property
     def requests(self) -> list[Exchange]:
         return [exchange for exchange in self.journal if not exchange.resend]
 
-    def came_after_answer(self, index: int) -> bool:
-        return self.answered_after is not None and index >= self.answered_after
+    @property
+    def is_overdue(self) -> bool:
+        return self.deadline_ms is not None and self.elapsed_ms > self.deadline_ms

@@ -5,8 +5,15 @@ import functools
 import json
 from urllib.parse import quote, unquote_to_bytes
 
+from mediaconform.fake_server.script import Exchange
+
 MIN_KEY_LENGTH = 8
 _DECODED_UP_TO = 2**20
+
+
+def carries_key(key: str, request: Exchange, *, in_url: bool = True) -> bool:
+    url = request.target.encode(errors="replace") if in_url else b""
+    return shows_key(key, b"\n".join([url, *map(b": ".join, request.raw_headers), request.body]))
 
 
 def shows_key(key: str, data: bytes) -> bool:

@@ -21,6 +21,7 @@ class Problem(TypedDict):
     actual: NotRequired[str]
     requirement: NotRequired[str]  # when the check has a rule of its own, whatever the case is about
     harm: NotRequired[Harm]
+    risk: NotRequired[Harm]
 
 
 def differences(expected: Any, actual: Any, where: str) -> Iterator[Problem]:

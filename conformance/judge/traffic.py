@@ -24,6 +24,14 @@ _IMPLIED_HEADERS: Mapping[str | None, JsonObject] = {
 }
 
 
+def judge_form(evidence: Evidence) -> Iterator[Problem]:
+    """It holds in every case, whatever that lists."""
+    for index, request in enumerate(evidence.requests):
+        if request.malformed:
+            message = f"is not well-formed HTTP: {request.malformed}"
+            yield {"where": f"requests[{index}]", "message": message, "requirement": "REQ-8"}
+
+
 def judge_requests(expected: Expected, evidence: Evidence) -> Iterator[Problem]:
     """What is wrong with the requests that were sent."""
     yield from _listed(expected, evidence)

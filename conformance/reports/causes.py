@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from mediaconform.specs.requirements import requirements
 
-from ..judge.harms import HARMS
+from ..judge.harms import HARMS, name_of
 from ..judge.matching import Harm, Problem
 from .model import CaseReport, Cause, PortReport
 
@@ -40,10 +40,10 @@ Symptom = tuple[str, ...]
 
 def add_causes(port: PortReport) -> None:
     """Call it once the verdicts are final. A harm that the baseline excuses is still the port's harm."""
-    shown = {harm for case in port["cases"] for harm in case.get("harms", ())}
-    port["harms"] = [harm for harm in HARMS if harm in shown]
+    port["harms"] = [name for name in HARMS if any(name in case.get("harms", ()) for case in port["cases"])]
+    port["risks"] = [name for name in HARMS if any(name in case.get("risks", ()) for case in port["cases"])]
     failed = [case for case in port["cases"] if case["verdict"] in ("fail", "error", "warn")]
-    harmless = [case for case in failed if not case.get("harms")]
+    harmless = [case for case in failed if not (case.get("harms") or case.get("risks"))]
     causes = [*_of_harms(failed), *(_cause(rule, cases) for rule, cases in _groups(harmless))]
     port["causes"] = sorted(causes, key=_worst_first)
 
@@ -55,7 +55,9 @@ def example_of(cause: Cause, port: PortReport) -> CaseReport:
 def _of_harms(failed: Sequence[CaseReport]) -> Iterator[Cause]:
     for harm, harm_rule in HARMS.items():
         if cases := [case for case in failed if harm in case.get("harms", ())]:
-            yield _cause(harm_rule.rule, cases, harm)
+            yield _cause(harm_rule.rule, cases, harm) | {"harm": harm}
+        if cases := [case for case in failed if harm in case.get("risks", ())]:
+            yield _cause(harm_rule.rule, cases, harm) | {"risk": harm, "verdict": "warn"}
 
 
 def _groups(cases: Sequence[CaseReport]) -> list[tuple[str, list[CaseReport]]]:
@@ -80,7 +82,7 @@ def _groups(cases: Sequence[CaseReport]) -> list[tuple[str, list[CaseReport]]]:
 def _first_problem(case: CaseReport, harm: Harm | None = None) -> Problem:
     problems = case["failure"]["problems"] if "failure" in case else []
     unknown: Problem = {"where": "the case", "message": "has no detail recorded"}
-    return next((problem for problem in problems if harm in (None, problem.get("harm"))), unknown)
+    return next((problem for problem in problems if harm in (None, name_of(problem))), unknown)
 
 
 def _own_rule(case: CaseReport) -> str:
@@ -127,14 +129,14 @@ def _difference(expected: str, actual: str) -> tuple[str, str]:
 
 def _cause(rule: str, cases: Sequence[CaseReport], harm: Harm | None = None) -> Cause:
     def plainest(case: CaseReport) -> tuple[bool, bool, int]:
-        shows_it = _first_problem(case, harm).get("harm") == harm
+        shows_it = name_of(_first_problem(case, harm)) == harm
         return not shows_it, case["requirements"][:1] != [rule], len(case.get("failure", {}).get("trace", ()))
 
     example = min(cases, key=plainest)
     problem = _first_problem(example, harm)
     known = requirements().get(rule)
     only_warns = all(case["verdict"] == "warn" for case in cases)
-    is_should = only_warns or (known is not None and known.level == "should")
+    is_should = (only_warns and not harm) or (known is not None and known.level == "should")
     cause: Cause = {
         "requirement": rule,
         "level": "should" if is_should else "must",
@@ -143,8 +145,6 @@ def _cause(rule: str, cases: Sequence[CaseReport], harm: Harm | None = None) -> 
         "example": example["id"],
         "cases": [case["id"] for case in cases],
     }
-    if harm:
-        cause["harm"] = harm
     if " -- " in example.get("rerun", ""):  # an audit's, which replays one fault
         cause["rerun"] = example["rerun"]
     elif "rerun" in example:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from .model import CaseReport, Cause, PortReport, Report, objections, run_objections, scope
-from .terminal import cause_title, harm_sentences, plain_cause
+from .terminal import cause_title, harm_sentences, plain_cause, risk_sentences
 from .text import first_problem, plain_failure, printable
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -32,6 +32,7 @@ def _suite(port: PortReport) -> Element:
         "capabilities": " ".join(port["capabilities"]),
         "scope": scope(port),
         "harms": " ".join(port["harms"]),
+        "risks": " ".join(port["risks"]),
     }
     causes = [("cause", f"{cause_title(cause)}: {cause['summary']}") for cause in port["causes"]]
     for key, value in (*facts.items(), *causes):
@@ -41,7 +42,8 @@ def _suite(port: PortReport) -> Element:
     cause_of = {id: cause for cause in reversed(port["causes"]) for id in cause["cases"]}
     suite.extend([_case(case, port, cause_of.get(case["id"])) for case in port["cases"]])
     suite.extend(list(_gate(name, objections(port))))
-    told = [*map(printable, harm_sentences(port)), *(plain_cause(cause, port) for cause in port["causes"])]
+    sentences = [*harm_sentences(port), *risk_sentences(port)]
+    told = [*map(printable, sentences), *(plain_cause(cause, port) for cause in port["causes"])]
     if told:
         SubElement(suite, "system-out").text = "\n\n".join(told)
     return suite

@@ -21,7 +21,7 @@ from .model import (
     scope,
     tally,
 )
-from .terminal import cause_title, change_counts, change_move, harm_sentences, plain_cause
+from .terminal import cause_title, change_counts, change_move, harm_sentences, plain_cause, risk_sentences
 from .text import WORDS, clipped
 
 MAX_CHARACTERS = 60_000  # a comment holds 65,536
@@ -44,6 +44,7 @@ def _blocks(report: Report) -> Iterator[str]:
     yield f"## {_mark(passes(report))} mediaconform: {headline(report)}"
     yield from run_objections(report)
     yield from _section("Harms", [_code(text, 400) for port in ports for text in harm_sentences(port)])
+    yield from _section("Risks", [_code(text, 400) for port in ports for text in risk_sentences(port)])
     if ports:
         yield _table(["Port", *(WORDS[verdict].capitalize() for verdict in VERDICTS)], map(_totals, ports))
         yield _matrix(ports)

@@ -8,6 +8,7 @@ from typing import Any, Literal, NotRequired, TypedDict, get_args
 from mediaconform.specs.capabilities import NEEDS
 from mediaconform.specs.requirements import Level
 
+from ..judge.harms import harms_in, risks_in
 from ..judge.matching import Harm, Problem
 
 REPORT_VERSION = 1
@@ -45,6 +46,7 @@ class CaseReport(TypedDict):
     requirements: list[str]
     verdict: Verdict
     harms: NotRequired[list[Harm]]
+    risks: NotRequired[list[Harm]]
     formerIds: NotRequired[list[str]]
     durationMs: NotRequired[float]
     note: NotRequired[str]
@@ -58,6 +60,7 @@ class Cause(TypedDict):
 
     requirement: str  # of the check that failed. Empty where the cases cite no rule
     harm: NotRequired[Harm]
+    risk: NotRequired[Harm]
     level: Level
     verdict: Literal["fail", "warn"]
     summary: str
@@ -86,6 +89,7 @@ class PortReport(TypedDict):
     capabilities: list[str]
     durationMs: NotRequired[float]
     harms: NotRequired[list[Harm]]
+    risks: NotRequired[list[Harm]]
     causes: NotRequired[list[Cause]]
     cases: list[CaseReport]
     selection: NotRequired[str]
@@ -110,6 +114,15 @@ class Report(TypedDict):
     ports: list[PortReport]
     rules: NotRequired[list[dict[str, str]]]  # of a team's own specs
     changes: NotRequired[list[Change]]
+
+
+def name_findings(case: CaseReport, problems: Sequence[Problem], *, strict: bool) -> None:
+    """A harm always fails its case. With `strict`, a risk is a harm."""
+    if harms := harms_in(problems, strict=strict):
+        case["harms"] = harms
+        case["verdict"] = "error" if case["verdict"] == "error" else "fail"
+    if risks := [name for name in risks_in(problems) if name not in harms]:
+        case["risks"] = risks
 
 
 def tally(port: PortReport) -> Counter[Verdict]:

@@ -5,9 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from click import style, unstyle
 
-from ..judge.harms import HARMS
+from ..judge.harms import HARMS, name_of
 from .causes import example_of
-from .model import VERDICTS, Cause, Change, PortReport, Report, objections, run_objections, scope, tally
+from .model import (
+    VERDICTS,
+    CaseReport,
+    Cause,
+    Change,
+    PortReport,
+    Report,
+    objections,
+    run_objections,
+    scope,
+    tally,
+)
 from .text import COLOURS, WORDS, failure_lines, observation_lines, printable, problem_lines, rule_lines
 
 _CAUSES_WITH_THEIR_WIRE = 3
@@ -17,7 +28,8 @@ _PROBLEMS_OF_AN_EXAMPLE = 3
 def report_lines(report: Report, *, verbose: bool = False) -> Iterator[str]:
     for port in report["ports"]:
         yield from (style(printable(sentence), fg="red", bold=True) for sentence in harm_sentences(port))
-    if any(port["harms"] for port in report["ports"]):
+        yield from (style(printable(sentence), fg="yellow") for sentence in risk_sentences(port))
+    if any(port["harms"] or port["risks"] for port in report["ports"]):
         yield ""
     for port in report["ports"]:
         yield from _port_lines(port, verbose)
@@ -33,14 +45,25 @@ def report_lines(report: Report, *, verbose: bool = False) -> Iterator[str]:
 
 def harm_sentences(port: PortReport) -> Iterator[str]:
     for harm in port["harms"]:
-        verdicts = [case["verdict"] for case in port["cases"] if harm in case.get("harms", ())]
-        known = verdicts.count("known-failure")
-        excused = f", {'all' if known == len(verdicts) else known} in the baseline" if known else ""
-        yield f"{port['name']} {HARMS[harm].words} ({harm}: {_cases(len(verdicts))}{excused})."
+        cases = [case for case in port["cases"] if harm in case.get("harms", ())]
+        yield f"{port['name']} {HARMS[harm].words} ({harm}: {_counted(cases)})."
+
+
+def risk_sentences(port: PortReport) -> Iterator[str]:
+    for risk in port["risks"]:
+        cases = [case for case in port["cases"] if risk in case.get("risks", ())]
+        yield f"{port['name']} {HARMS[risk].risk_words} (a risk of {risk}: {_counted(cases)})."
+
+
+def _counted(cases: Sequence[CaseReport]) -> str:
+    known = sum(case["verdict"] == "known-failure" for case in cases)
+    return _cases(len(cases)) + (
+        f", {'all' if known == len(cases) else known} in the baseline" if known else ""
+    )
 
 
 def cause_title(cause: Cause) -> str:
-    kind = cause.get("harm", cause["level"])
+    kind = f"a risk of {cause['risk']}" if "risk" in cause else cause.get("harm", cause["level"])
     return f"{cause['requirement'] or 'No rule'} ({kind}), {_cases(len(cause['cases']))}"
 
 
@@ -79,7 +102,8 @@ def _cause_lines(cause: Cause, port: PortReport, *, with_wire: bool) -> Iterator
     if "note" in example:
         yield f"    {printable(example['note'])}"
     if failure:
-        problems = sorted(failure["problems"], key=lambda problem: problem.get("harm") != cause.get("harm"))
+        named = cause.get("harm", cause.get("risk"))
+        problems = sorted(failure["problems"], key=lambda problem: name_of(problem) != named)
         yield from problem_lines(problems if with_wire else problems[:_PROBLEMS_OF_AN_EXAMPLE])
     if failure and with_wire:
         yield from observation_lines(failure)

@@ -1,23 +1,21 @@
-"""A case on one face: its listeners and folders, each of its calls, and what the judge found in them."""
+"""The calls of a case on one face of a port, whether a script answers them or a simulated provider."""
 
-import functools
-from contextlib import AsyncExitStack
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from mediaconform.fake_server import templates
+from mediaconform.fake_server.clocks import Clock
 from mediaconform.fake_server.server import FakeServer
 
 from ..casefile.call import Call
 from ..casefile.case import Case, Face, JsonObject
-from ..judge.acts import Story
-from ..judge.case_conduct import Circumstances, deadline_of
 from ..judge.evidence import Answer, Evidence
 from ..judge.matching import Problem
-from ..judge.outcome import judge_answer
-from ..judge.verdict import judge_call, judge_unfinished_call
 from ..reports.model import Observation
-from . import folders, machine, pacing
+from . import folders, pacing
 from .conversation import Conversation
 from .observing import Observer
 from .process import AdapterFault
@@ -31,22 +29,23 @@ _TIMEOUTS_IN_A_CALL = 10
 _WAITS_IN_A_CALL = 100
 
 Ending = Literal["answered", "stopped", "hung", "lost"]
+Notify = Callable[[str], None]
+Begin = Callable[[Call, Clock, Notify], None]  # makes the server ready for a call
 
 
 @dataclass(frozen=True)
 class Played:
     """One call, and what was wrong with it."""
 
-    index: int
     styles: list[Any]
-    story: Story
-    circumstances: Circumstances
+    call: Call
+    evidence: Evidence
     problems: list[Problem]
     ending: Ending = "answered"
 
 
-class _NoSuchValue(Exception):
-    pass
+class NoSuchValue(Exception):
+    """A call takes a value from an earlier one, which did not give it."""
 
 
 @dataclass
@@ -54,90 +53,69 @@ class FaceRun:
     case: Case
     face: Face
     worker: Worker
+    on_worker_free: Callable[[], None] = lambda: None
     played: list[Played] = field(default_factory=list)
     places: dict[str, str] = field(default_factory=dict)
 
-    async def play(self, exits: AsyncExitStack) -> None:
-        """The server listens, and the folders stay, until `exits` is closed."""
-        self._fake = await exits.enter_async_context(FakeServer(self.case.setting.origins, self.case.down))
-        self.places = self._fake.origins | await exits.enter_async_context(
-            folders.case_folders(self.case, self._fake.origins)
-        )
-        generators = templates.GENERATORS | {"$from": self._earlier_value}
+    @asynccontextmanager
+    async def against(self, fake: FakeServer) -> AsyncIterator[None]:
+        async with folders.case_folders(self.case, fake.origins) as own, AsyncExitStack() as self._exits:
+            self._fake, self.places = fake, fake.origins | own
+            yield
+
+    async def call(self, begin: Begin, is_saving: Callable[[], bool]) -> Played:
+        """Make the next call. Its only problem is then a lost adapter. `is_saving` says if it may be at its files."""
         hosts = {f"{name}.host": url.partition("//")[2] for name, url in self._fake.origins.items()}
-        for index, written in enumerate(self.case.calls):
-            try:
-                styles, filled = templates.fill([self.case.styles, written], self.places | hosts, generators)
-            except _NoSuchValue as error:
-                self.played[-1].problems.append({"where": str(error), "message": "is missing"})
-                return
-            self.played.append(await self._play_call(index, styles, Call.read(filled), exits))
-            if self.played[-1].problems:
-                machine.check_health(self._said_of_files(self.played[-1]))
-            if not self._can_go_on(self.played[-1]):
-                return
-
-    def judge_what_came_late(self) -> None:
-        last = self.played[-1]
-        heard, journal = last.story.evidence, list(self._fake.journal)
-        if last.ending == "answered" and len(journal) > len(heard.journal):
-            evidence = replace(heard, journal=journal, answered_after=len(heard.requests))
-            self.played[-1] = self._judged(last.index, last.styles, replace(last.story, evidence=evidence))
-
-    def observation(self, played: Played) -> Observation:
-        sent = played.story.call.run_message(played.styles, self.face)
-        observer = Observer(self.worker.launch.secrets, self.places)
-        return observer.observe(self.face, played.index, sent, played.story.evidence, played.problems)
-
-    def _said_of_files(self, played: Played) -> str:
-        evidence = played.story.evidence
-        return f"{evidence.answer}{evidence.log}" if self.case.setting.has_folders else ""
-
-    def _can_go_on(self, played: Played) -> bool:
-        """A wrong header must not hide a harm in a later call. After a wrong answer those would mean nothing."""
-        if not played.problems:
-            return True
-        call, answer = played.story.call, played.story.evidence.answer
-        wrong_answer = any(judge_answer(call, played.styles, self.case.needs, self.face, answer))
-        return played.ending == "answered" and not wrong_answer
-
-    async def _play_call(self, index: int, styles: list[Any], call: Call, exits: AsyncExitStack) -> Played:
+        generators = templates.GENERATORS | {"$from": self._earlier_value}
+        written = [self.case.styles, self.case.calls[len(self.played)]]
+        styles, filled = templates.fill(written, self.places | hosts, generators)
+        self._call, self._is_saving = Call.read(filled), is_saving
         self._fake.play({})
         try:
-            if call.restart:
+            if self._call.restart:
                 await self.worker.discard(grace_seconds=1)
-            evidence = await self._converse(call, styles, exits)
+            played = Played(styles, self._call, await self._converse(styles, begin), [])
         except (AdapterFault, Unending) as fault:
-            return await self._lose_adapter(fault, index, styles, call)
-        return self._judged(index, styles, Story(call, self.case.style_facts, evidence))
+            played = await self._lose_adapter(fault, styles)
+        self.played.append(played)
+        return played
 
-    async def _converse(self, call: Call, styles: list[Any], exits: AsyncExitStack) -> Evidence:
-        process, fake = await self.worker.ready(), self._fake
+    async def listen(self) -> None:
+        """Free the worker. If the case says so, hear what the last call still sends."""
+        last = self.played[-1]
+        if last.call.listen_ms and last.evidence.answer:
+            self.on_worker_free()
+            await asyncio.sleep(last.call.listen_ms / 1000)
+            # A call that ends at its deadline may just have sent a request, which reaches us after its answer.
+            in_time = len(last.evidence.requests) + last.evidence.timed_out
+            evidence = replace(last.evidence, journal=list(self._fake.journal), answered_after=in_time)
+            self.played[-1] = replace(last, evidence=evidence)
+
+    def observation(self, index: int) -> Observation:
+        played = self.played[index]
+        sent = played.call.run_message(played.styles, self.face)
+        observer = Observer(self.worker.launch.secrets, self.places)
+        return observer.observe(self.face, index, sent, played.evidence, played.problems)
+
+    async def _converse(self, styles: list[Any], begin: Begin) -> Evidence:
+        process, call = await self.worker.ready(), self._call
         has_clock, timeout = self.worker.identity.has_clock, self.worker.launch.silence_seconds
         wait = pacing.longest_wait_ms(self.case, has_clock=has_clock) / 1000
         total = _TIMEOUTS_IN_A_CALL * timeout + min(_WAITS_IN_A_CALL * wait, wait + 600)
-        watchdog = Watchdog(
-            process, timeout + wait, total, timeout, functools.partial(self._is_overdue, call)
-        )
+        watchdog = Watchdog(process, timeout + wait, total, timeout, lambda: self._evidence(None).is_overdue)
         talk = Conversation(process, call, watchdog, has_clock=has_clock, real_stalls=self.case.real_time)
 
         def on_signal(signal: str) -> None:
-            talk.on_server_signal("overrun" if signal == "activity" and self._has_run_away(call) else signal)
+            talk.on_server_signal("overrun" if signal == "activity" and self._has_run_away() else signal)
 
-        listed = call.expected.requests
         self._checked_requests = 0
         folders.age_files(self.places.get("dir"))
-        fake.play(
-            call.playbook,
-            talk.clock,
-            on_signal,
-            MAX_REQUESTS if listed is None else len(listed) + SPARE_REQUESTS,
-        )
+        begin(call, talk.clock, on_signal)
         answer = await talk.hold(call.run_message(styles, self.face))
         process.last_case = self.case.id
         evidence = self._evidence(answer)
         if answer and call.listen_ms:
-            exits.enter_context(talk.clock_running_on())
+            self._exits.enter_context(talk.clock_running_on())
         return replace(
             evidence,
             log=process.take_log() if answer else await self.worker.discard(),
@@ -149,62 +127,45 @@ class FaceRun:
     def _evidence(self, answer: Answer | None) -> Evidence:
         fake = self._fake
         exact_time = self.worker.identity.has_clock and not self.case.real_time
-        return Evidence(
+        evidence = Evidence(
             answer, list(fake.journal), fake.clock.now_ms(), exact_time, fake.origins, fake.replay.routes
         )
+        return pacing.with_deadline(evidence, self.case, self._call, is_saving=self._is_saving())
 
-    def _deadline_ms(self, call: Call) -> float:
-        deadline_ms = deadline_of(Story(call, self.case.style_facts, self._evidence(None)))
-        return float("inf") if deadline_ms is None else deadline_ms
-
-    def _is_overdue(self, call: Call) -> bool:
-        return self._fake.clock.now_ms() > self._deadline_ms(call)
-
-    def _has_run_away(self, call: Call) -> bool:
-        """Reading the journal takes time, so it is read only now and then."""
-        journal = self._fake.journal
+    def _has_run_away(self) -> bool:
+        journal, listed = self._fake.journal, self._call.expected.requests
+        if len(journal) > (MAX_REQUESTS if listed is None else len(listed) + SPARE_REQUESTS):
+            return True
+        # To find the deadline takes a reading of the whole journal, so that is done only now and then.
         if len(journal) < self._checked_requests * 5 // 4 + _REQUESTS_PAST_DEADLINE:
             return False
         self._checked_requests = len(journal)
-        return journal[-_REQUESTS_PAST_DEADLINE].at_ms > self._deadline_ms(call)
+        deadline_ms = self._evidence(None).deadline_ms
+        return deadline_ms is not None and journal[-_REQUESTS_PAST_DEADLINE].at_ms > deadline_ms
 
-    def _judged(self, index: int, styles: list[Any], story: Story) -> Played:
-        circumstances = self._circumstances(index, story.call)
-        problems = judge_call(self.case, styles, story, circumstances)
-        return Played(index, styles, story, circumstances, problems)
-
-    def _circumstances(self, index: int, call: Call) -> Circumstances:
-        paid_before = any(
-            (earlier.story.call.args, earlier.story.call.input) == (call.args, call.input)
-            and any(act.charged for act in earlier.story.acts)
-            for earlier in self.played[:index]
-        )
-        return Circumstances(self.face, self.worker.identity.capabilities, paid_before)
-
-    async def _lose_adapter(self, fault: Exception, index: int, styles: list[Any], call: Call) -> Played:
+    async def _lose_adapter(self, fault: Exception, styles: list[Any]) -> Played:
         previous = self.worker.process and self.worker.process.last_case
-        was_stopped = isinstance(fault, Unending)
-        evidence = replace(self._evidence(None), overdue=was_stopped and self._is_overdue(call))
-        story = Story(call, self.case.style_facts, replace(evidence, log=await self.worker.discard()))
-        circumstances = self._circumstances(index, call)
-        harms = judge_unfinished_call(story, circumstances)
-        if was_stopped:
-            stopped: Problem = {"where": "the port", "message": str(fault)}
-            return Played(index, styles, story, circumstances, [*harms, stopped], "stopped")
+        evidence = self._evidence(None)
+        evidence = replace(evidence, log=await self.worker.discard())
+        if isinstance(fault, Unending):
+            return Played(
+                styles, self._call, evidence, [{"where": "the port", "message": str(fault)}], "stopped"
+            )
         after = f" (its previous case was {previous})" if previous not in (None, self.case.id) else ""
         lost: Problem = {"where": "the adapter", "message": f"{fault}{after}", "requirement": "PROTO-4"}
-        ending: Ending = "hung" if isinstance(fault, Hung) else "lost"
-        return Played(index, styles, story, circumstances, [*harms, lost], ending)
+        return Played(styles, self._call, evidence, [lost], "hung" if isinstance(fault, Hung) else "lost")
 
     def _earlier_value(self, path: str) -> Any:
-        value: Any = [_as_history(played.story.evidence) for played in self.played]
+        value: Any = [_as_history(played.evidence) for played in self.played]
         try:
             for step in path.split("."):
                 value = value[int(step) if isinstance(value, list) else step]
         except (LookupError, TypeError, ValueError):
-            raise _NoSuchValue(f"{path}, which a later call takes from here,") from None
+            raise NoSuchValue(f"{path}, which a later call takes from here,") from None
         return value
 
 
 def _as_history(evidence: Evidence) -> JsonObject:
-    return {**(evidence.answer.to_json() if evidence.answer else {}), "events": evidence.events}
+    answer = evidence.answer.to_json() if evidence.answer else {}
+    requests = [{"body": request.body.decode(errors="replace")} for request in evidence.requests]
+    return {**answer, "events": evidence.events, "requests": requests}

@@ -1,4 +1,4 @@
-"""Real time, for ports without `clock`: how long a case waits, and how to stretch it on a slow machine."""
+"""How long a case waits, when a call must be over, and how to stretch real time on a slow machine."""
 
 import json
 import math
@@ -6,10 +6,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from ..casefile.call import Expected
+from ..casefile.call import Call, Expected
 from ..casefile.case import Case
-from ..casefile.setting import DATA_KEYS, WAIT_KEYS, is_time
-from ..casefile.style_facts import DEFAULT_INTERVAL_MS, DEFAULT_TIMEOUT_MS
+from ..casefile.setting import DATA_KEYS, DEFAULT_INTERVAL_MS, DEFAULT_TIMEOUT_MS, WAIT_KEYS, is_time
 from ..judge.evidence import Evidence
 
 MIN_DEADLINE_MS = 500
@@ -24,10 +23,28 @@ def longest_wait_ms(case: Case, *, has_clock: bool) -> int:
         return 0
     setting = case.setting
     deadline = max(setting.deadlines_ms, default=DEFAULT_TIMEOUT_MS)
+    if case.simulation:
+        return deadline
     default_wait = (
         MAX_HANG_MS if setting.hangs else DEFAULT_INTERVAL_MS if setting.takes_default_interval else 0
     )
     return min(deadline, max([default_wait, *setting.waits_ms]))
+
+
+def with_deadline(evidence: Evidence, case: Case, call: Call, *, is_saving: bool) -> Evidence:
+    """As far as the journal tells so far, and by the longest deadline that the case has."""
+    journal, setting = evidence.journal, case.setting
+    if not journal or call.op not in ("generate", "tool", "resume", "cancelJob"):
+        return evidence
+    has_default = is_saving or setting.takes_default_deadline or not setting.deadlines_ms
+    timeout_ms = max([*setting.deadlines_ms, DEFAULT_TIMEOUT_MS if has_default else 0])
+    if is_saving:  # each file has a deadline of its own, from its first try
+        first_tries = {request.target.partition("?")[0]: request.at_ms for request in reversed(journal)}
+        timer_set_ms = max(first_tries.values())
+    else:  # a busy machine may hold up the start for long. By its second request the port has surely set its timer
+        timer_set_ms = journal[0].at_ms if evidence.exact_time else journal[:2][-1].at_ms
+    timed_out = evidence.elapsed_ms >= min(setting.deadlines_ms, default=timeout_ms) * 0.9
+    return replace(evidence, deadline_ms=timer_set_ms + timeout_ms, timed_out=timed_out)
 
 
 def for_real_time(case: Case) -> Case:

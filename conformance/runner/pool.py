@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Self
 
 from ..casefile.case import Case
 from ..errors import UsageError
-from ..reports.model import CaseReport, Observation
+from ..reports.model import CaseReport, Observation, name_findings
 from . import machine
 from .launch import Launch
 from .process import AdapterFault
 from .worker import Worker
 
 if TYPE_CHECKING:
+    from .case_run import CaseRun
     from .messages import Hello
-    from .trial import Trial
 
 # An adapter that has hung this often would only go on to waste an hour.
 HANGS_IN_A_ROW = 12
@@ -37,7 +37,7 @@ class Port:
         self._jobs = jobs
         self._workers = [Worker(launch)]
         self.strict = strict
-        self._begun: list[asyncio.Task[Trial]] = []
+        self._begun: list[asyncio.Task[CaseRun]] = []
         self._hangs = self._hangs_in_a_row = 0
         self._given_up = ""  # why
         self._reached_server = self._failed_to_connect = False
@@ -53,8 +53,8 @@ class Port:
         return self
 
     async def __aexit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        for trial in self._begun:
-            trial.cancel()
+        for run in self._begun:
+            run.cancel()
         await asyncio.gather(*self._begun, return_exceptions=True)
         grace = 0 if error_type else _GRACE_SECONDS
         await asyncio.gather(*(worker.discard(grace) for worker in self._workers))
@@ -107,8 +107,8 @@ class Port:
         seats = self._jobs or busy_seats + min(waiting, 0 if has_clock else _WAITING_SEATS)
         self._workers += [Worker(self.launch) for _ in range(min(seats, len(queue)) - len(self._workers))]
 
-        async def finish(case: Case, trial: "Awaitable[Trial]") -> None:
-            if on_verdict(case_report(case, await trial, strict=self.strict)):
+        async def finish(case: Case, run: "Awaitable[CaseRun]") -> None:
+            if on_verdict(case_report(case, await run, strict=self.strict)):
                 queue.clear()
 
         async def work(worker: Worker) -> None:
@@ -126,14 +126,14 @@ class Port:
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
-    async def begin_case(self, case: Case, worker: Worker | None = None) -> "asyncio.Task[Trial]":
+    async def begin_case(self, case: Case, worker: Worker | None = None) -> "asyncio.Task[CaseRun]":
         """Return as soon as the worker is free. The task ends once the server has stopped listening."""
         is_free = asyncio.Event()
-        trial = asyncio.create_task(self.try_case(case, worker, on_worker_free=is_free.set))
-        trial.add_done_callback(lambda _: is_free.set())
-        self._begun.append(trial)
+        run = asyncio.create_task(self.try_case(case, worker, on_worker_free=is_free.set))
+        run.add_done_callback(lambda _: is_free.set())
+        self._begun.append(run)
         await is_free.wait()
-        return trial
+        return run
 
     async def try_case(
         self,
@@ -142,24 +142,22 @@ class Port:
         *,
         observe_all: bool = False,
         on_worker_free: Callable[[], None] = lambda: None,
-    ) -> "Trial":
+    ) -> "CaseRun":
         """Run one supported case. Without a worker, make only one such call at a time."""
-        from .trial import Trial, try_case  # late, so that adapters start while aiohttp is imported
+        from .case_run import CaseRun, try_case  # late, so that adapters start while aiohttp is imported
 
         if self._given_up:
             message = f"{self._given_up}, so this case was not run"
             skipped: Observation = {"face": "function", "call": 0, "problems": [], "trace": [], "stderr": ""}
             skipped["problems"].append({"where": "the adapter", "message": message, "requirement": "PROTO-4"})
-            return Trial("error", [skipped])
+            return CaseRun("error", [skipped])
         worker = worker or self.first_worker
-        trial = await try_case(case, worker, observe_all=observe_all, on_worker_free=on_worker_free)
-        self._count_hangs(trial.timed_out, worker)
-        self._reached_server |= trial.reached_server
-        if trial.observations and not self._reached_server:
-            self._failed_to_connect |= (
-                _CONNECTING.search(str(trial.observations[0].get("answer"))) is not None
-            )
-        return trial
+        run = await try_case(case, worker, observe_all=observe_all, on_worker_free=on_worker_free)
+        self._count_hangs(run.timed_out, worker)
+        self._reached_server |= run.reached_server
+        if run.observations and not self._reached_server:
+            self._failed_to_connect |= _CONNECTING.search(str(run.observations[0].get("answer"))) is not None
+        return run
 
     def _count_hangs(self, has_hung: bool, worker: Worker) -> None:
         self._hangs += has_hung
@@ -172,26 +170,25 @@ class Port:
             self._given_up = f"hung on {HANGS_IN_ALL} cases"
 
 
-def case_report(case: Case, trial: "Trial | None", *, strict: bool) -> CaseReport:
-    """With no trial, the case is unsupported."""
+def case_report(case: Case, run: "CaseRun | None", *, strict: bool) -> CaseReport:
+    """With no run, the case is unsupported."""
     report: CaseReport = {
         "id": case.id,
         "needs": list(case.needs),
         "requirements": list(case.requirements),
-        "verdict": trial.verdict if trial else "unsupported",
+        "verdict": run.verdict if run else "unsupported",
     }
     if case.former_ids:
         report["formerIds"] = list(case.former_ids)
-    if trial:
-        report["durationMs"] = trial.duration_ms
-    if trial and trial.verdict != "pass":
-        report["failure"] = trial.failure
+    if run:
+        report["durationMs"] = run.duration_ms
+    if run and run.verdict != "pass":
+        report["failure"] = run.failure
         if note := " ".join(filter(None, (case.note, case.source))):
             report["note"] = note
-        if trial.harms:
-            report["harms"] = trial.harms
-        elif trial.verdict == "fail" and case.level == "should" and not strict:
+        if run.verdict == "fail" and case.level == "should" and not strict:
             report["verdict"] = "warn"
+        name_findings(report, run.problems, strict=strict)
     return report
 
 

@@ -1,10 +1,9 @@
-"""One adapter process: lines in, lines out, and an end that leaves nothing of it behind."""
+"""One adapter process: lines in, lines out, and its log."""
 
 import asyncio
 import contextlib
 import json
 import os
-import signal
 import subprocess
 import tempfile
 from collections import deque
@@ -14,6 +13,7 @@ from typing import Any, Self, cast
 from . import machine
 from .launch import Launch
 from .secrets import Secrets
+from .supervisor import Supervised, ending_of
 
 MAX_LINE_BYTES = 256 * 2**20
 _KEPT_LOG_BYTES = 16 * 2**20
@@ -24,10 +24,9 @@ class AdapterFault(Exception):
     """The adapter crashed, hung or broke the protocol."""
 
 
-class AdapterProcess(asyncio.SubprocessProtocol):
-    _transport: asyncio.SubprocessTransport
-
+class AdapterProcess(Supervised):
     def __init__(self, secrets: Secrets) -> None:
+        super().__init__()
         self.secrets = secrets
         self.late_readers: list[Callable[[bytes], None]] = []  # of calls that have answered
         # A file, not a pipe: all that was logged before an answer is then there when the answer is.
@@ -36,24 +35,20 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         self._partial = bytearray()
         self._inbox: deque[bytes | Exception] = deque()
         self._waiter: asyncio.Future[None] | None = None
-        self._exited = asyncio.Event()
         self._unread_bytes = 0
-        self._group_ended = False
         self.last_case: str | None = None
 
     @classmethod
     async def start(cls, launch: Launch) -> Self:
         self = cls(launch.secrets)
         try:
-            await asyncio.get_running_loop().subprocess_exec(
-                lambda: self,
-                *launch.argv,
+            await self.spawn(
+                launch.argv,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log.fileno(),
                 env=launch.environment(),
                 cwd=launch.folder,
-                start_new_session=True,
             )
         except (OSError, ValueError) as error:
             self._log.close()
@@ -80,10 +75,6 @@ class AdapterProcess(asyncio.SubprocessProtocol):
 
     def waiting_lines(self) -> list[bytes]:
         return [item for item in self._inbox if isinstance(item, bytes)]
-
-    @property
-    def alive(self) -> bool:
-        return not self._exited.is_set()
 
     @property
     def unfinished_line(self) -> bytes:
@@ -119,23 +110,13 @@ class AdapterProcess(asyncio.SubprocessProtocol):
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._exited.wait(), grace_seconds)
         finally:
-            self._end_group()
+            self.kill()
             self._log.close()
-        await self._exited.wait()
-        self._transport.close()
-
-    def _end_group(self) -> None:
-        if not self._group_ended:  # only once, since its number may later go to another process
-            self._group_ended = True
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._transport.get_pid(), signal.SIGKILL)
+        await self.end()
 
     def _wake(self) -> None:
         if self._waiter and not self._waiter.done():
             self._waiter.set_result(None)
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.SubprocessTransport, transport)
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         self._partial += data
@@ -153,13 +134,11 @@ class AdapterProcess(asyncio.SubprocessProtocol):
             self.interrupt(
                 AdapterFault(f"wrote a line of over {MAX_LINE_BYTES >> 20} MiB, or as much at once")
             )
-            self._end_group()
+            self.kill()
 
     def process_exited(self) -> None:
-        self._end_group()  # its children may hold the pipe open
-        self._exited.set()
+        super().process_exited()
+        self.kill()  # its children may hold the pipe open
 
     def connection_lost(self, exc: Exception | None) -> None:
-        status = self._transport.get_returncode() or 0
-        ending = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-        self.interrupt(AdapterFault(ending))
+        self.interrupt(AdapterFault(ending_of(self.status or 0)))

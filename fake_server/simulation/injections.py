@@ -1,9 +1,9 @@
-"""A fault at a step, written as `start/500/once`: the catalogue's faults, and those that only a provider can make."""
+"""What goes wrong at a provider. A fault at a step is written as `start/500/once`, and one of a job as `job/failed`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..faults import FAULTS
+from ..faults import FAULTS, Fault
 from .provider import Provider
 
 STEP_WORDS = {
@@ -14,11 +14,7 @@ STEP_WORDS = {
     "download": "download",
     "cancel": "cancel",
 }
-_OWN_FAULTS: Mapping[str, Mapping[str, str]] = {
-    "poll": {"unknown_status": "a status that no client knows"},
-    "download": {"expired": "a URL that has expired until the job is asked again"},
-}
-_JOB_FAULTS = {
+_OF_ANY_JOB = {
     "endless": "never ended",
     "no_result": "was said to be done, with no file",
     "links_elsewhere": "gave its links on another origin",
@@ -28,36 +24,46 @@ _ENDING_WORDS = {"failed": "failed", "refused": "was refused", "cancelled": "was
 
 @dataclass(frozen=True)
 class Injection:
-    step: str  # or "job"
-    fault: str
+    step: str  # or "job"; or "redirect", for the request that follows one to another origin
+    fault: Fault
     lasting: bool = False  # or else it strikes once
+    spares: int = 0  # so many of the step's first requests
 
     def __str__(self) -> str:
         if self.step == "job" and not self.lasting:
-            return f"job/{self.fault}"
-        return f"{self.step}/{self.fault}/{'lasting' if self.lasting else 'once'}"
+            return f"job/{self.fault.name}"
+        return f"{self.step}/{self.fault.name}/{'lasting' if self.lasting else 'once'}"
 
     @property
     def words(self) -> str:
         if self.step == "job":
-            what = (_JOB_FAULTS | _ENDING_WORDS).get(self.fault, f'ended as "{self.fault}"')
-            return f"{'Every' if self.lasting else 'The'} job {what}."
-        what = FAULTS[self.fault].words if self.fault in FAULTS else _OWN_FAULTS[self.step][self.fault]
-        return f"{'Every' if self.lasting else 'The first'} {STEP_WORDS[self.step]} met {what}."
+            return f"{'Every' if self.lasting else 'The'} job {self.fault.words}."
+        return f"{'Every' if self.lasting else 'The first'} {STEP_WORDS[self.step]} met {self.fault.words}."
+
+
+@dataclass(frozen=True)
+class Disturbance:
+    injections: Sequence[Injection] = ()  # those for one step strike in this order
+    down: Sequence[str] = ()  # origins that refuse connections
+    earlier_job: str | None = None  # the state of a job that was started before, with the id EARLIER_JOB_ID
+
+
+EARLIER_JOB_ID = "job-7f3a"
+
+
+def of_a_job(name: str, *, lasting: bool = False) -> Injection:
+    words = (_OF_ANY_JOB | _ENDING_WORDS).get(name, f'ended as "{name}"')
+    return Injection("job", Fault(name, "job", words), lasting)
+
+
+def faults_at(step: str) -> list[Fault]:
+    return [fault for fault in FAULTS.values() if fault.only_at in (None, step)]
 
 
 def faults_by_step(provider: Provider) -> dict[str, list[str]]:
     steps = {route.step for route in provider.routes}
-    at_steps = {step: [*FAULTS, *_OWN_FAULTS.get(step, ())] for step in STEP_WORDS if step in steps}
-    return at_steps | {"job": [*provider.bad_endings, *_JOB_FAULTS]}
-
-
-def every_injection(provider: Provider) -> Iterator[Injection]:
-    for step, faults in faults_by_step(provider).items():
-        for fault in faults:
-            yield Injection(step, fault)
-            if step != "job":
-                yield Injection(step, fault, lasting=True)
+    at_steps = {step: [fault.name for fault in faults_at(step)] for step in STEP_WORDS if step in steps}
+    return at_steps | {"job": [*provider.bad_endings, *_OF_ANY_JOB]}
 
 
 def parse_injection(text: str, provider: Provider) -> Injection:
@@ -70,4 +76,5 @@ def parse_injection(text: str, provider: Provider) -> Injection:
         raise ValueError(f'"{text}": the faults of {step} are: {", ".join(known[step])}')
     if span not in ("", "once", "lasting"):
         raise ValueError(f'"{text}": end it with /once or /lasting, or with the fault')
-    return Injection(step, fault, span == "lasting")
+    lasting = span == "lasting"
+    return of_a_job(fault, lasting=lasting) if step == "job" else Injection(step, FAULTS[fault], lasting)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..faults import is_refusal
 from .media import Media
-from .provider import Route
+from .provider import Billing, Route
 from .request import Request
 
 # A job moves when it is asked about, so that no verdict depends on the machine's speed.
@@ -13,16 +14,16 @@ LONGEST_JOB_MS = 10_000  # so that a client with a long interval need not sit ou
 UNFINISHED = ("queued", "running")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class File:
     id: str
     media: Media
     urls: list[str] = field(default_factory=list)  # each that it has had
-    signature: str = ""  # of the last one
+    signatures: list[str] = field(default_factory=list)  # of those on `cdn`
     expires_at_ms: float = 0
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Job:
     id: str
     start: Route
@@ -32,14 +33,32 @@ class Job:
     state: str = "queued"
     polls: int = 0
     links_origin: str = "server"  # where its replies say that the API is
+    error_status: int | None = None  # the provider's own, if that was its answer to the start
+    deleted: bool = False
 
     @property
     def has_ended(self) -> bool:
         return self.state not in UNFINISHED
 
+    @property
+    def final_state(self) -> str:
+        return self.state if self.has_ended else self.ending
+
+    @property
+    def billing(self) -> Billing:
+        stated, status = self.start.billing, self.error_status
+        if status is None:
+            usual: Billing = "billed" if self.final_state in ("succeeded", "running") else "unknown"
+            return stated.get(self.final_state, usual)
+        for name in (self.final_state, str(status), f"{status // 100}xx"):
+            if name in stated:
+                return stated[name]
+        return "free" if is_refusal(status) else "unknown"
+
     def to_json(self) -> dict[str, Any]:
         start = self.request.exchange
-        return {"id": self.id, "atMs": round(start.at_ms, 1), "path": start.target, "state": self.state}
+        facts = {"path": start.target, "state": self.state, "billing": self.billing}
+        return {"id": self.id, "atMs": round(start.at_ms, 1), **facts}
 
     def poll(self, now_ms: float) -> None:
         self.polls += 1

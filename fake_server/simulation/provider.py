@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -18,9 +18,10 @@ from .templates import Template, compile_template
 BUNDLED = Path(__file__).parent.parent / "providers"
 
 Step = Literal["upload", "start", "poll", "result", "download", "cancel", "other"]
+Billing = Literal["billed", "unknown", "free"]
 
 _SETTING_NAMES = ("server", "cdn", "host", "key")
-_ERROR_NAMES = ("status", "message")
+_ERROR_NAMES = ("status", "message", "cdn")
 _REPLY_NAMES = (
     *("server", "cdn", "id", "now", "unixTime", "path", "query", "header", "body", "start"),
     *("url", "base64", "bytes", "mimeType", "fileId", "size", "uploadUrl", "uploadName"),
@@ -54,7 +55,7 @@ class View:
         return [state for state in self.replies if state.partition(".")[0] not in (*_STAND_INS, "always")]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Route:
     step: Step
     origin: str
@@ -72,6 +73,7 @@ class Route:
     media: str | None
     count_from: str | None
     file_url: Template | None
+    billing: Mapping[str, Billing]  # what the provider states, by a job's ending or a start's status
 
     def matches(self, request: Request, path: str) -> bool:
         found = self.path.fullmatch(path)
@@ -94,6 +96,7 @@ class Provider:
     name: str
     environment: Template
     auth: Mapping[str, Sequence[str]]  # where the key may be, and what may stand before it there
+    hosts_with_key: Collection[str]  # besides the API's own: "files" and "links"
     base_paths: Sequence[str]
     uses_uuids: bool
     url_lifetime_ms: int
@@ -156,6 +159,7 @@ class _Reader:
                 written.get("environment", {}), _SETTING_NAMES, self._file, ("environment",)
             ),
             auth=written.get("auth", {}),
+            hosts_with_key=[name for name, host in _without_notes(written, "hosts") if host.get("getsKey")],
             base_paths=written.get("basePaths", ()),
             uses_uuids=written.get("ids") == "uuid",
             url_lifetime_ms=int(written.get("urlLifetimeMs", 3_600_000)),
@@ -202,7 +206,17 @@ class _Reader:
             media=written.get("media"),
             count_from=written.get("countFrom"),
             file_url=template("fileUrl"),
+            billing=self._billing(self._written, ()) | self._billing(written, location),
         )
+
+    def _billing(self, written: Mapping[str, Any], location: Location) -> dict[str, Billing]:
+        endings = {"cancelled", *(ending for view in self._views.values() for ending in view.bad_endings)}
+        for name, _ in _without_notes(written, "billing"):
+            if not (name[0].isdigit() or name in endings):
+                next_step = f"Use a status, 5xx, or one of: {', '.join(sorted(endings))}"
+                where = (*location, "billing", name)
+                raise DocumentError(self._file, where, "no job ends in this way", next_step)
+        return {name: stated["is"] for name, stated in _without_notes(written, "billing")}
 
     def _view_of(self, route: Mapping[str, Any], location: Location) -> View | None:
         if "reply" in route:
@@ -230,6 +244,10 @@ class _Reader:
             return re.compile(re.sub(r"\{(?P<many>\+?)(?P<name>[A-Za-z]+)\}|.", as_pattern, path))
         except re.error:
             raise DocumentError(self._file, location, "the path has one name twice", "Rename one") from None
+
+
+def _without_notes(written: Mapping[str, Any], key: str) -> list[tuple[str, Any]]:
+    return [(name, value) for name, value in written.get(key, {}).items() if not name.startswith("_")]
 
 
 def _laid_over(shared: Any, own: Any) -> Any:

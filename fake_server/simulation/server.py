@@ -1,37 +1,55 @@
 """A simulated provider on loopback, and the variables that point a client at it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Self
 
 from .. import listeners
+from ..clocks import Clock, RealClock
 from ..server import FakeServer
 from ..tls import Authority
+from .injections import Disturbance
 from .provider import Provider
 from .simulator import KEY, Simulator
 from .templates import Facts
+
+_CALM = Disturbance()
 
 
 class ProviderServer(FakeServer):
     """Use it with `async with`. It speaks HTTPS if it has an authority."""
 
     def __init__(
-        self, provider: Provider, authority: Authority | None = None, ports: Mapping[str, int] | None = None
+        self,
+        provider: Provider,
+        authority: Authority | None = None,
+        ports: Mapping[str, int] | None = None,
+        *,
+        disturbance: Disturbance = _CALM,
+        one_host: bool = False,
     ) -> None:
         # Go's client takes another port of one host for the same site, and keeps its credentials there.
-        hosts = {"stranger": listeners.second_host()}
-        super().__init__(ports=ports, hosts=hosts, tls=authority.server_context if authority else None)
+        hosts = {} if one_host else {"stranger": listeners.second_host()}
+        tls = authority.server_context if authority else None
+        super().__init__(down=disturbance.down, ports=ports, hosts=hosts, tls=tls)
         self._provider = provider
         self._authority = authority
+        self._disturbance = disturbance
 
     async def __aenter__(self) -> Self:
         await super().__aenter__()
         self.reset()
         return self
 
-    def reset(self) -> None:
-        """Start over, with no job, fault, charge or request."""
-        self.simulator = Simulator(self._provider, self.origins)
-        self.hand_to(self.simulator, self.simulator.clock)
+    def reset(
+        self,
+        clock: Clock | None = None,
+        notify: Callable[[str], None] = lambda signal: None,
+        seed: int | None = None,
+    ) -> None:
+        """Start over, with no job, charge or request, and no fault but those of its disturbance."""
+        clock = clock or RealClock()
+        self.simulator = Simulator(self._provider, self.origins, clock, self._disturbance, seed)
+        self.hand_to(self.simulator, clock, notify)
 
     @property
     def settings(self) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """What the placeholders of a reply stand for."""
 
-import secrets
+import random
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -14,21 +14,25 @@ _FILE_NAMES = ("url", "base64", "bytes", "mimeType", "fileId", "size")
 
 
 @dataclass(frozen=True)
-class World:
+class Holdings:
     """All that one provider holds."""
 
     origins: Mapping[str, str]
     clock: Clock
     url_lifetime_ms: int
+    random: random.Random
     jobs: dict[str, Job] = field(default_factory=dict)
     unfinished: dict[str, Job] = field(default_factory=dict)
     files: dict[str, File] = field(default_factory=dict)
     uploads: dict[str, Upload] = field(default_factory=dict)
 
+    def new_token(self) -> str:
+        return f"{self.random.getrandbits(96):024x}"
+
 
 @dataclass(slots=True)
 class ReplyValues:
-    world: World
+    holdings: Holdings
     request: Request
     id: str | None = None  # of the job or the upload
     job: Job | None = None
@@ -39,6 +43,10 @@ class ReplyValues:
     def gave_a_file(self) -> bool:
         return not self.used.isdisjoint(_FILE_NAMES)
 
+    @property
+    def gave_media(self) -> bool:
+        return not self.used.isdisjoint(("base64", "bytes"))
+
     def value(self, name: str) -> Any:
         found = self._of_file(name, self.file) if self.file and name in _FILE_NAMES else self._other(name)
         if found is not None:
@@ -48,24 +56,24 @@ class ReplyValues:
     def each(self, loop: str) -> Iterator["ReplyValues"]:
         if loop == "$eachFile":
             for file in self.job.files if self.job else ():
-                yield ReplyValues(self.world, self.request, self.id, self.job, file, self.used)
+                yield ReplyValues(self.holdings, self.request, self.id, self.job, file, self.used)
         else:
-            for job in self.world.unfinished.values():
-                yield ReplyValues(self.world, self.request, job.id, job)
+            for job in self.holdings.unfinished.values():
+                yield ReplyValues(self.holdings, self.request, job.id, job)
 
     def _other(self, name: str) -> Any:
-        world = self.world
+        holdings = self.holdings
         match name.partition("."):
             case "id", _, _:
                 return self.id
             case "unixTime", _, _:
-                return int(world.clock.epoch + world.clock.now_ms() / 1000)
+                return int(holdings.clock.epoch + holdings.clock.now_ms() / 1000)
             case "now", _, _:
                 return datetime.fromtimestamp(self._other("unixTime"), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
             case "server", _, _:
-                return world.origins[self.job.links_origin if self.job else "server"]
+                return holdings.origins[self.job.links_origin if self.job else "server"]
             case "cdn", _, _:
-                return world.origins["cdn"]
+                return holdings.origins["cdn"]
             case "start", _, rest:
                 return self.job and _as_json(self.job.request.value(rest))
             case "path" | "query" | "header" | "body", _, _:
@@ -73,10 +81,10 @@ class ReplyValues:
         return self._of_upload(name)
 
     def _of_upload(self, name: str) -> Any:
-        upload = self.world.uploads.get(self.id or "")
+        upload = self.holdings.uploads.get(self.id or "")
         if upload is None:
             return None
-        url = f"{self.world.origins['cdn']}/uploads/{self.id}"
+        url = f"{self.holdings.origins['cdn']}/uploads/{self.id}"
         facts = {"uploadUrl": url, "uploadName": upload.name, "mimeType": upload.content_type}
         return (facts | {"size": len(upload.data), "bytes": upload.data}).get(name)
 
@@ -96,12 +104,15 @@ class ReplyValues:
 
     def _url(self, file: File) -> str:
         """The same URL until it expires, and then a new one."""
-        now_ms = self.world.clock.now_ms()
+        now_ms = self.holdings.clock.now_ms()
         if now_ms >= file.expires_at_ms:
-            file.signature, file.expires_at_ms = secrets.token_hex(8), now_ms + self.world.url_lifetime_ms
-            own_url = self.job and self.job.start.file_url
-            signed = f"/files/{file.id}/output.{file.media.extension}?signature={file.signature}"
-            file.urls.append(own_url(self) if own_url else self.world.origins["cdn"] + signed)
+            file.expires_at_ms = now_ms + self.holdings.url_lifetime_ms
+            if own_url := self.job and self.job.start.file_url:
+                file.urls.append(own_url(self))
+            else:
+                file.signatures.append(self.holdings.new_token())
+                signed = f"/files/{file.id}/output.{file.media.extension}?signature={file.signatures[-1]}"
+                file.urls.append(self.holdings.origins["cdn"] + signed)
         return file.urls[-1]
 
 

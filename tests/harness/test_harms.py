@@ -9,10 +9,10 @@ from harness_kit import loaded_case
 from planted.planting import Change
 from toolchains import tool
 
-from mediaconform.conformance.casefile.sweep import sweep
 from mediaconform.conformance.judge.keys import shows_key
 from mediaconform.conformance.runner.launch import Launch
 from mediaconform.conformance.runner.pool import Port
+from mediaconform.conformance.trials.port_sweep import port_sweep
 
 KEY = "sk-a/b+c=0123456789"
 ANSWER = '    send({ type: "result", id, result, progress });'
@@ -27,7 +27,7 @@ async def trial_of(case, folder, edits, capabilities, timeout=10):
 
 
 def swept(name):
-    return next(case for case in sweep() if case.id == name)
+    return port_sweep()[name]
 
 
 @pytest.mark.parametrize(

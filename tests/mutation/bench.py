@@ -8,8 +8,8 @@ from itertools import chain, count, zip_longest
 from pathlib import Path
 
 from mediaconform.conformance.casefile.case import Case
+from mediaconform.conformance.runner.case_run import CaseRun, try_case
 from mediaconform.conformance.runner.process import AdapterFault
-from mediaconform.conformance.runner.trial import Trial, try_case
 
 from .forking import ForkingWorker
 from .subject import Line, lines_that_show
@@ -47,8 +47,8 @@ class Bench:
             for case in self._cases:
                 if case.id in known:
                     continue
-                if (trial := await self._try(case)).verdict != "pass":
-                    raise RuntimeError(f"with no mutant, {case.id} fails: {trial.failure['problems'][0]}")
+                if (run := await self._try(case)).verdict != "pass":
+                    raise RuntimeError(f"with no mutant, {case.id} fails: {run.failure['problems'][0]}")
                 known[case.id] = self._worker.take_lines_run()
         finally:
             await self._worker.discard()
@@ -103,7 +103,7 @@ class Bench:
             return "error"
         return (await self._try(case)).verdict
 
-    async def _try(self, case: Case) -> Trial:
+    async def _try(self, case: Case) -> CaseRun:
         self._worker.listener_count = len(case.setting.origins)
         return await try_case(case, self._worker)
 

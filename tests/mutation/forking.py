@@ -18,7 +18,7 @@ from mediaconform.conformance.runner.launch import Launch
 from mediaconform.conformance.runner.process import AdapterProcess
 from mediaconform.conformance.runner.worker import Worker
 from mediaconform.fake_server import listeners
-from mediaconform.fake_server.server import ORIGINS
+from mediaconform.fake_server.script import ORIGINS
 from mediaconform.specs.capabilities import PROTOCOL_VERSION
 
 from .adapter import Order, serve

@@ -9,7 +9,11 @@ from toolchains import tool
 
 from mediaconform.conformance.judge.harms import HARMS
 
-HARMFUL, RIGHT, IN_LAYERS = changes(*HARMS), changes("right"), changes("layers", "layers-second")
+HARMFUL, RIGHT, IN_LAYERS = (
+    changes(*HARMS),
+    changes("right"),
+    changes("layers", "layers-second", "layers-third"),
+)
 QUICK = {
     "falls_back_to_the_next_style",
     "resubmits_in_the_background_after_a_timeout",

@@ -3,8 +3,7 @@
 import json
 from email.utils import formatdate
 
-from mediaconform.fake_server.script import Reply
-from mediaconform.fake_server.server import ORIGINS
+from mediaconform.fake_server.script import ORIGINS, Reply
 from mediaconform.specs.capabilities import VIRTUAL_EPOCH
 
 from ...casefile.case import JsonObject

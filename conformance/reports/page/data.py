@@ -89,7 +89,9 @@ def _rows(report: Report) -> dict[str, Row]:
 
 
 def _result(case: CaseReport) -> Json:
-    result: Json = {key: value for key, value in case.items() if key in ("harms", "note", "reason", "rerun")}
+    result: Json = {
+        key: value for key, value in case.items() if key in ("harms", "risks", "note", "reason", "rerun")
+    }
     if failure := case.get("failure"):
         texts = {"sent": _as_text(failure.get("sent", {})), "answer": _as_text(failure.get("answer", {}))}
         result["failure"] = {**failure, **texts}
@@ -118,7 +120,7 @@ def _causes_of(port: PortReport) -> Iterator[Json]:
         return {"key": f"{port['name']} {key}", "entries": entries, **about}
 
     for cause in port["causes"]:
-        key = cause.get("harm", cause["example"])
+        key = f"risk {cause['risk']}" if "risk" in cause else cause.get("harm", cause["example"])
         ids = dict.fromkeys([cause["example"], *cause["cases"]])
         about = {name: cause.get(name) for name in ("harm", "summary", "rerun")}
         yield group(key, cause_title(cause), cause["verdict"], ids) | about | {"rule": cause["requirement"]}

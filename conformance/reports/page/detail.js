@@ -111,6 +111,7 @@ function drawDetail(entry, port) {
   const cause = entry.group.port === port ? entry.group : undefined;
   const [mainRule, ...otherRules] = new Set([cause?.rule, ...(result?.rules ?? item.rules)].filter(Boolean));
   const badges = [[result?.status ?? "muted", result?.status ?? "not run"], ...(result?.harms ?? []).map((harm) => ["fail", harm])];
+  badges.push(...(result?.risks ?? []).map((risk) => ["warn", `a risk of ${risk}`]));
   fill(
     "detail",
     el("h2", badges.map(([status, text]) => [el(`span.badge.${status}`, text), " "]), el("code", item.id)),

@@ -6,7 +6,7 @@ const TOPICS_SHOWN = 4;
 const shownPorts = (state) => (state.port ? [state.port] : data.ports);
 
 function searchText(item) {
-  const said = (result) => [result?.reason, result?.harms, result?.failure?.problems.map(Object.values)];
+  const said = (result) => [result?.reason, result?.harms, result?.risks, result?.failure?.problems.map(Object.values)];
   item.text ??= [item.id, item.rules, item.results.map(said)].flat(4).join("\n").toLowerCase();
   return item.text;
 }

@@ -1,0 +1,40 @@
+"""The provider's note of one request. Every harm of a trial is read from these."""
+
+from dataclasses import dataclass
+
+from ..faults import Fault
+from ..script import Exchange
+from .jobs import File, Job
+from .provider import Provider, Route, Step
+from .request import Request
+
+
+@dataclass(slots=True)
+class Visit:
+    provider: Provider
+    request: Request
+    route: Route | None = None
+    job: Job | None = None
+    file: File | None = None  # of a download
+    fault: Fault | None = None
+    redirected_from: "Visit | None" = None
+    redirects: int = 0  # in a row, up to this request
+    started_job: bool = False
+
+    # What its reply held. All are false if a fault kept that reply from the client.
+    gave_id: bool = False
+    told_end: bool = False  # that the job is over, well or badly
+    gave_result: bool = False  # the job's file or text, or the file's URL
+    gave_media: bool = False  # the file itself
+    gave_links: bool = False  # a URL of the API
+
+    @property
+    def exchange(self) -> Exchange:
+        return self.request.exchange
+
+    @property
+    def step(self) -> Step:
+        return self.route.step if self.route else "other"
+
+    def withhold_reply(self) -> None:
+        self.gave_id = self.told_end = self.gave_result = self.gave_media = self.gave_links = False
