@@ -62,7 +62,7 @@ def test_a_wrong_port_fails_the_same_cases_of_the_export(tmp_path):
     bundled = verdicts(tmp_path, *port)
 
     assert bundled["core/verbs/video"] == "fail"
-    assert set(bundled.values()) == {"pass", "fail"}
+    assert set(bundled.values()) == {"pass", "warn", "fail"}
     assert verdicts(tmp_path, *port, "--cases", "cases.json") == bundled
 
 
