@@ -102,7 +102,7 @@ def _was_in_a_link(key: str, earlier: Sequence[Exchange]) -> bool:
 
 def _wrong_answer(case: Case, call: Call, evidence: Evidence) -> Iterator[Problem]:
     """A case that cites HARM-3 or HARM-4 says that the opposite of its outcome is that harm."""
-    if evidence.answer is None:
+    if evidence.answer is None or not evidence.requests:
         return
     expected, succeeded = call.expected.outcome, evidence.answer.claims_success
     if HARMS["false-success"].rule in case.requirements and expected == "error" and succeeded:

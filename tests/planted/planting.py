@@ -18,7 +18,7 @@ JS_PORT = HERE.parents[1] / "conformance" / "ports" / "js"
 
 @dataclass(frozen=True)
 class Change:
-    kind: str  # its file's name
+    kind: str  # its harm, or else its file's name
     name: str
     edits: list
     rule: str | None
@@ -50,7 +50,7 @@ class Change:
 
 def changes(*kinds):
     return [
-        Change(kind, change["name"], change["edit"], change.get("rule"))
+        Change(change.get("harm", kind), change["name"], change["edit"], change.get("rule"))
         for kind in kinds
         for change in tomllib.loads((HERE / f"{kind}.toml").read_text())["change"]
     ]

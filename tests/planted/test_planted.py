@@ -14,6 +14,7 @@ HARMFUL, RIGHT, IN_LAYERS = (
     changes("right"),
     changes("layers", "layers-second", "layers-third"),
 )
+IN_WIRE = changes("wire")
 QUICK = {
     "falls_back_to_the_next_style",
     "resubmits_in_the_background_after_a_timeout",
@@ -34,7 +35,7 @@ def node():
 
 
 def test_every_change_still_fits_the_port():
-    for change in (*HARMFUL, *RIGHT, *IN_LAYERS):
+    for change in (*HARMFUL, *IN_WIRE, *changes("quirks"), *RIGHT, *IN_LAYERS):
         assert change.changed_files()
     assert all(sum(change.kind == harm for change in HARMFUL) >= 4 for harm in HARMS)
 
@@ -49,6 +50,17 @@ def test_a_harmful_change_is_caught_by_name(change, tmp_path):
         adapter,
         until=lambda case: change.kind in case.get("harms", ()),
         first=lambda case: "/sweep/" in case.id and (not needs_layers or case.needs != ("core",)),
+    )
+
+    assert change.kind in {harm for case in found for harm in case.get("harms", ())}
+
+
+@pytest.mark.parametrize("change", marked(IN_WIRE))
+def test_a_harmful_change_to_the_wire_form_is_caught_by_name(change, tmp_path):
+    found = failures(
+        change.plant(tmp_path),
+        until=lambda case: change.kind in case.get("harms", ()),
+        first=lambda case: case.id.startswith("wire/sweep/"),
     )
 
     assert change.kind in {harm for case in found for harm in case.get("harms", ())}
