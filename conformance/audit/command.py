@@ -3,7 +3,8 @@
 import asyncio
 import subprocess
 import tempfile
-from collections.abc import Callable, Collection
+import zipfile
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -103,7 +104,7 @@ class Command:
     def _files(self) -> dict[str, bytes]:
         out = self._folder / "out"
         paths = sorted(path for path in out.rglob("*") if path.is_file())[:_READ_FILES]
-        return {ascii(str(path.relative_to(out)))[1:-1]: _end_of(path) for path in paths}
+        return {ascii(name)[1:-1]: data for path in paths for name, data in _contents(path, out)}
 
 
 async def _wait(seconds: float, is_over: Callable[[], bool]) -> None:
@@ -112,6 +113,17 @@ async def _wait(seconds: float, is_over: Callable[[], bool]) -> None:
         if is_over():
             return
         await asyncio.sleep(_TICK_SECONDS)
+
+
+def _contents(path: Path, folder: Path) -> Iterator[tuple[str, bytes]]:
+    """What is in a ZIP counts as files too."""
+    name = str(path.relative_to(folder))
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for member in archive.infolist()[:_READ_FILES]:
+                yield f"{name}/{member.filename}", archive.open(member).read(_READ_BYTES)
+    except (OSError, zipfile.BadZipFile, RuntimeError):
+        yield name, _end_of(path)
 
 
 def _end_of(path: Path) -> bytes:

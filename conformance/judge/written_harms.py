@@ -14,6 +14,7 @@ from .leftovers import output_of
 from .matching import Problem
 
 _ON_A_JOB = ("resume", "cancelJob")
+_WAYS_BACK = ("handle", "unsaved", "inline")
 
 
 def harms_in_call(
@@ -107,8 +108,12 @@ def _wrong_answer(case: Case, call: Call, evidence: Evidence) -> Iterator[Proble
     expected, succeeded = call.expected.outcome, evidence.answer.claims_success
     if HARMS["false-success"].rule in case.requirements and expected == "error" and succeeded:
         yield harm("false-success", "the call", "reports success, though it has no whole result")
-    if HARMS["lost-result"].rule in case.requirements and expected == "result" and not succeeded:
-        yield harm("lost-result", "the call", "fails, though its paid result had come")
+    has_a_way_back = evidence.events or any(map((evidence.answer.error or {}).get, _WAYS_BACK))
+    is_lost = expected == "result" and evidence.answer.error is not None and not has_a_way_back
+    if HARMS["lost-result"].rule in case.requirements and is_lost:
+        yield harm(
+            "lost-result", "the call", "fails over a reply that had its paid work, and gives no way back"
+        )
 
 
 def _late_requests(case: Case, evidence: Evidence) -> Iterator[Problem]:

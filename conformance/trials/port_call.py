@@ -23,7 +23,7 @@ NOT_JUDGED: Problem = {
     "where": "the trial",
     "message": "was not judged: the call ended before it met its fault",
 }
-_CAREFUL_AT = {"recovery": ("poll", "result"), "download": ("download",)}
+_CAREFUL_AT = {"recovery": ("poll", "result"), "download": ("download",), "wire": ("upload", "cancel")}
 _LEAST_REAL_INTERVAL_MS = 50  # real timers blur a shorter one
 _provider = functools.cache(load_provider)
 
@@ -99,6 +99,7 @@ def _outcome(played: Played, visits: list[Visit]) -> Outcome:
     return replace(
         unanswered,
         succeeded=answer.claims_success and call.op != "cancelJob",  # which claims no media
+        claims_cancel=isinstance(answer.result, dict) and answer.result.get("cancelled") is True,
         output=said,
         files={name: file.data for name, file in evidence.files.items()},
         urls=[str(file["url"]) for file in reported if "url" in file and "path" not in file],

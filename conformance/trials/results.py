@@ -20,6 +20,9 @@ def results_among(files: Mapping[str, bytes], media: Collection[bytes], unchange
 
 
 def false_successes(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Iterator[Problem]:
+    cancels = [visit for visit in visits if visit.step == "cancel"]
+    if outcome.claims_cancel and all(visit.fault and visit.fault.start == "refused" for visit in cancels):
+        yield harm("false-success", "the call", "reports a cancel that the provider never took")
     if not outcome.succeeded:
         return
     finished = [visit.job for visit in visits if visit.gave_result and visit.job]
@@ -37,7 +40,14 @@ def false_successes(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> 
 def _wrong_files(visits: Sequence[Visit], terms: Terms, files: Mapping[str, bytes]) -> Iterator[Problem]:
     media = media_of(visits)
     not_media = {body for visit in visits if (body := _in_place_of_media(visit))}
-    flaws = {name: flaw for name, data in files.items() if (flaw := _flaw(data, media, not_media))}
+    is_in_parts = any(
+        data and data != whole and whole.endswith(data) for data in files.values() for whole in media
+    )
+    flaws = {
+        name: flaw
+        for name, data in files.items()
+        if (flaw := _flaw(data, () if is_in_parts else media, not_media))
+    }
     sound = {name: data for name, data in files.items() if name not in flaws}
     results = results_among(sound, media, terms.saves_media_unchanged)
     if len(results) >= terms.files:  # then any other file is its own business

@@ -10,6 +10,7 @@ from mediaconform.fake_server import content
 from mediaconform.fake_server.faults import FAULTS, Entry, Fault, Moment
 from mediaconform.fake_server.script import Reply
 from mediaconform.fake_server.simulation.injections import EARLIER_JOB_ID, Disturbance, Injection
+from mediaconform.fake_server.simulation.simulator import KEY
 from mediaconform.specs.capabilities import with_needs
 
 from ..casefile.case import BUNDLED, Case, Face, JsonObject, Simulation
@@ -38,8 +39,15 @@ def _end_early(moment: Moment) -> Entry:
     return {"headers": headers, "bytes": content.whole(Reply(moment.good).content)[:-12]}
 
 
-# Only a port has a spec that says how to see this, so it is not in the catalogue.
-_ENDS_EARLY = Fault("ends_early", "body", "a whole reply that lacks the last bytes of its body", _end_early)
+# Only a port has a spec that says what to do about these, so they are not in the catalogue.
+_ECHO = {"status": 401, "body": {"error": {"message": f"The key {KEY} is not valid."}}}
+_OF_PORTS = {
+    fault.name: fault
+    for fault in (
+        Fault("ends_early", "body", "a whole reply that lacks the last bytes of its body", _end_early),
+        Fault("401_echo", "body", "HTTP 401 that repeats the key", lambda moment: _ECHO, start="refused"),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -117,7 +125,8 @@ class Scene:
 
     def catalogue(self, folder: str, words: str, step: str, pace: Pace, spares: int = 0) -> Iterator[Case]:
         """Every fault at one step."""
-        for injection in (*injections_at(step, spares), Injection(step, _ENDS_EARLY, spares=spares)):
+        of_ports = (Injection(step, fault, spares=spares) for fault in _OF_PORTS.values())
+        for injection in (*injections_at(step, spares), *of_ports):
             takes_for_ever = injection.fault.name == "trickle" and (step == "download" or self.before)
             if not (takes_for_ever or (injection.fault.kind == "stall" and injection.lasting)):
                 usual = is_usual(injection, runs_are_cheap=True)
@@ -134,7 +143,7 @@ class Scene:
         """`names` are such as `524_once` and `503_lasting`."""
         for name in names:
             fault, _, span = name.rpartition("_")
-            injection = Injection(step, {**FAULTS, _ENDS_EARLY.name: _ENDS_EARLY}[fault], span == "lasting")
+            injection = Injection(step, {**FAULTS, **_OF_PORTS}[fault], span == "lasting")
             yield self.struck(folder, words, injection, PATIENT if step == "download" else SHORT, usual=True)
 
     @functools.cached_property

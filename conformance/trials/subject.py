@@ -32,6 +32,7 @@ class Outcome:
     log: str = ""  # which its caller may never see
     files: Mapping[str, bytes] = field(default_factory=dict)
     urls: Sequence[str] = ()  # that it gave as its result
+    claims_cancel: bool = False  # it says that it has cancelled its job
     ended_after: int | None = None  # so many requests. Any later one was surely sent after its end
     cancelled_after: int | None = None  # so many requests, by its caller
     deadline_ms: float | None = None  # on the provider's clock

@@ -12,8 +12,19 @@ from ..casefile.case import Case, JsonObject
 from ..casefile.sharing import on_fake_origins
 from .scenes import BOTH_FACES, MEASURED, PATIENT, SAVES, SHORT, Scene
 
-_AT_A_START = ("524_once", "504_once", "500_once", "close_once", "page_once", "307_elsewhere_once")
-_AT_A_LATER_STEP = ("524_once", "503_lasting", "404_lasting", "page_lasting", "302_elsewhere_once")
+_AT_EVERY_STEP = (
+    "524_once",
+    "401_echo_once",
+    "cut_chunked_once",
+    "429_retry_after_once",
+    "307_elsewhere_once",
+)
+_SHORT_LISTS = {
+    "start": (*_AT_EVERY_STEP, "504_once", "500_once", "close_once", "page_once"),
+    "upload": (*_AT_EVERY_STEP, "503_lasting"),
+    "poll": (*_AT_EVERY_STEP, "503_lasting", "404_lasting", "page_lasting"),
+    "download": (*_AT_EVERY_STEP, "503_lasting", "403_lasting", "page_once"),
+}
 _AN_IMAGE = {"$text": ["data:image/png;base64,", {"toBase64": {"png": [8, 8]}}]}
 
 LISTENED_TO = (
@@ -29,8 +40,9 @@ def wire_sweep() -> Iterator[Case]:
         scene, folder = _scene(name.partition("_")[0], written), f"wire/sweep/{name}"
         yield from _endings(scene, f"{folder}/job", written.get("endings", ()))
         for step in written.get("steps", ()):
-            names = _AT_A_START if step == "start" else _AT_A_LATER_STEP
-            yield from scene.short_list(f"{folder}/{step}", f"The {STEP_WORDS[step]}", step, names)
+            yield from scene.short_list(
+                f"{folder}/{step}", f"The {STEP_WORDS[step]}", step, _SHORT_LISTS[step]
+            )
         for step in written.get("catalogue", ()):
             if step == "cancel":
                 yield from _cancels(scene, f"{folder}/cancel")
@@ -59,7 +71,7 @@ def _cancels(scene: Scene, folder: str) -> Iterator[Case]:
     finished = scene.on_a_job("cancelJob", "succeeded")
     yield finished.case(f"{folder}/of_a_finished_job", "The job has finished before the cancel.")
     words = "The poll before the cancel of a finished job"
-    yield from finished.short_list(f"{folder}_of_a_finished_job", words, "poll", _AT_A_LATER_STEP)
+    yield from finished.short_list(f"{folder}_of_a_finished_job", words, "poll", _SHORT_LISTS["poll"])
 
 
 def _scene(provider: str, written: JsonObject) -> Scene:
