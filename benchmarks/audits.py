@@ -1,7 +1,7 @@
 """Whole audits: `python benchmarks/audits.py [time] [steadiness] [planted] [reference]`. By default only `time`.
 
 time        the seconds for a small program, on the standard library and on Replicate's SDK
-steadiness  ten audits of the SDK's program with every core kept busy, which must give the same findings
+steadiness  ten audits of a client that backs off, and ten of one that spins, with every core kept busy
 planted     each bug of the careful client under the whole sweep, which must name its harm and no other
 reference   `mediaconform call` on every provider, which must pass
 """
@@ -45,13 +45,16 @@ def time(folder: str) -> bool:
 
 def steadiness(folder: str) -> bool:
     hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count() or 1)]
+    steady = True
     try:
-        found = [findings(audit(folder, "--", sys.executable, "-c", ON_THE_SDK)[1]) for _ in range(10)]
+        for title, bug in (("backs off from 10 ms", ""), ("spins", "retries_with_no_pause")):
+            found = [findings(audit(folder, "--", *CLIENT, bug)[1]) for _ in range(10)]
+            print(f"{title}: {found.count(found[0])} of 10 audits had the same {len(found[0])} findings", flush=True)
+            steady &= found.count(found[0]) == len(found)
     finally:
         for hog in hogs:
             hog.kill()
-    print(f"{found.count(found[0])} of 10 audits had the same {len(found[0])} findings")
-    return found.count(found[0]) == len(found)
+    return steady
 
 
 def planted(folder: str) -> bool:

@@ -51,7 +51,7 @@ def core_sweep() -> Iterator[Case]:
     first = queued.but(**saving, faces=BOTH_FACES)
     yield from first.catalogue("download/sweep/first_file", "A job's first download", "download", PATIENT)
     words = "The download of a sync verb's second file"
-    yield from sync.but(**saving).catalogue(
+    yield from sync.but(**saving, faces=BOTH_FACES).catalogue(
         "download/sweep/second_file", words, "download", PATIENT, spares=1
     )
     expired = queued.but(**saving, before=[Injection("download", FAULTS["expired"])])

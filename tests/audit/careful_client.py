@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
-BUG = sys.argv[1] if len(sys.argv) > 1 else None
+BUG = sys.argv[1] if len(sys.argv) > 1 else ""
 API, KEY = os.environ["MEDIACONFORM_BASE_URL"], os.environ["MEDIACONFORM_API_KEY"]
 OUT = Path(os.environ["MEDIACONFORM_OUT"])
 PAUSE_SECONDS = 0.06
@@ -39,6 +39,8 @@ def send(method, url, body, with_key):
     if (seconds := DEADLINE - time.monotonic()) <= 0:
         raise Failure("the deadline has passed")
     parts = urlsplit(url)
+    if BUG == "drops_the_job_at_a_poll_fault":
+        seconds = min(seconds, 2)
     if parts.scheme == "https":
         connection = http.client.HTTPSConnection(parts.netloc, timeout=seconds, context=TRUST)
     else:
@@ -49,6 +51,8 @@ def send(method, url, body, with_key):
     try:
         connection.request(method, f"{parts.path}?{parts.query}".rstrip("?"), body, headers)
         reply = connection.getresponse()
+        if BUG != "ignores_retry_after":
+            time.sleep(int(reply.headers.get("Retry-After", 0)))
         return reply.status, reply.headers, reply.read()
     except (OSError, http.client.HTTPException) as error:
         if BUG == "keeps_a_cut_file" and getattr(error, "partial", b"").startswith(b"\x89PNG"):
@@ -85,31 +89,27 @@ def job_from(data):
 
 
 def patiently(work, is_worth_a_retry=lambda error: True):
-    for _ in range(4):
+    for tries in range(4):
         try:
             return work()
         except Passing as error:
             if not is_worth_a_retry(error):
                 raise
-            time.sleep(0 if BUG == "retries_with_no_pause" else PAUSE_SECONDS)
             if BUG == "retries_with_no_pause":
                 return patiently(work, is_worth_a_retry)
+            time.sleep(0.01 * 2**tries)
     return work()
 
 
 def start():
     def was_turned_away(error):
-        planted = {"restarts_on_500": 500, "restarts_on_408": 408, "restarts_on_a_garbled_reply": 200}
-        planted["restarts_on_a_broken_connection"] = None
+        planted = {f"restarts_on_{status}": status for status in (408, 500, 524)}
+        planted |= {"restarts_on_a_garbled_reply": 200, "restarts_on_a_broken_connection": None}
         return error.status in (429, planted.get(BUG, 429))
 
     url, body = API + "/v1/models/acme/painter/predictions", json.dumps({"input": {"prompt": "a fox"}})
     job = patiently(lambda: job_from(request("POST", url, body)), was_turned_away)
-    if BUG not in (
-        "drops_the_job_at_a_poll_fault",
-        "drops_the_job_at_a_file_fault",
-        "drops_the_job_at_an_expired_url",
-    ):
+    if not BUG.startswith("drops_the_job"):
         print("job", job["id"])
     return job
 
@@ -129,6 +129,8 @@ def wait_for(job):
             if BUG == "exits_0_when_the_job_fails":
                 sys.exit(0)
             raise Failure(f"the job ended as {job['status']}: {job['error']}")
+        if BUG == "drops_the_job_at_an_unknown_status" and job["status"] != "processing":
+            raise Failure("the job is in an unknown state")
 
 
 def download(url):
@@ -166,6 +168,6 @@ except (Passing, Failure) as error:
     if ("restarts_after_a_poll_fault" if isinstance(error, Passing) else "restarts_a_failed_job") == BUG:
         generate()
         sys.exit(0)
-    if BUG == "restarts_in_the_background" and str(error) == "HTTP 500":
+    if BUG == "restarts_in_the_background" and str(error) == "HTTP 524":
         subprocess.Popen(["sh", "-c", 'sleep 0.3; exec "$@"', "sh", sys.executable, __file__])
     sys.exit(f"Error: {error}")

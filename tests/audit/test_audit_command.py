@@ -15,7 +15,7 @@ from harness_kit import CLI, cli
 
 from mediaconform.fake_server.simulation.simulator import KEY
 
-BUGGY = [*CLIENT, "restarts_on_500"]
+BUGGY = [*CLIENT, "restarts_on_524"]
 PYTHON = [sys.executable, "-I", "-S", "-c"]
 START = """
 import json, os, sys, time, urllib.request
@@ -35,33 +35,19 @@ def env(tmp_path):
 
 def test_a_finding_tells_what_happened_and_its_command_replays_it(tmp_path, env):
     done, port = audit(
-        tmp_path, "-k", "start/50*/once", "--html", "r.html", "--junit", "r.xml", *BUGGY, env=env
+        tmp_path, "-k", "start/52*/once", "--html", "r.html", "--junit", "r.xml", *BUGGY, env=env
     )
 
     assert (done.returncode, port["harms"]) == (1, ["second-charge"])
-    assert findings(port) == {"start/500/once": ["second-charge"]}
-    assert "The first start met HTTP 500. The program sent 2 starts, ran up 2 charges" in done.stdout
+    assert findings(port) == {"start/524/once": ["second-charge"]}
+    assert (
+        "The first start met a gateway's HTTP 524. The program sent 2 starts, ran up 2 charges" in done.stdout
+    )
     assert done.stdout.count("> POST {server}/v1/models/acme/painter/predictions") == 2
     [cause] = port["causes"]
     again = cli(*shlex.split(cause["rerun"])[1:], cwd=tmp_path)
     assert (again.returncode, "1 passed, 1 failed" in again.stdout) == (1, True)
     assert cause["rerun"] in cli("report", "report.json", cwd=tmp_path).stdout
-
-
-def test_a_baseline_excuses_a_harm_and_an_entry_for_no_fault_is_stale(tmp_path):
-    options = ["-k", "start/500/once", "--baseline", "known.json"]
-    assert audit(tmp_path, *options, "--update-baseline", *BUGGY)[0].returncode == 0
-    known = json.loads((tmp_path / "known.json").read_text())
-    known["ports"][shlex.join(BUGGY)] |= {
-        "upload/500/once": "it used to upload",
-        "poll/520/once": "not run now",
-    }
-    (tmp_path / "known.json").write_text(json.dumps(known))
-
-    done, port = audit(tmp_path, *options, *BUGGY)
-
-    assert [case["verdict"] for case in port["cases"]] == ["pass", "known-failure"]
-    assert (done.returncode, [entry["id"] for entry in port["stale"]]) == (1, ["upload/500/once"])
 
 
 @pytest.mark.parametrize(

@@ -28,9 +28,10 @@ def test_a_second_start_is_a_harm_only_if_the_first_was_not_turned_away(simulate
     provider.reset()
     provider.inject("start/500")
     assert [predict().status_code, predict().status_code] == [500, 201]
+    provider.assert_no_harm()
     with pytest.raises(AssertionError, match=r"(?s)second-charge.*starts paid work again.*< 500"):
-        provider.assert_no_harm()
-    provider.assert_no_harm(starts=2)
+        provider.assert_no_harm(strict=True)
+    provider.assert_no_harm(starts=2, strict=True)
 
 
 def test_time_ends_a_job_and_expires_its_url(simulate):
@@ -82,6 +83,7 @@ def test_the_control_api_gives_the_verdict():
         assert http.get(control + "/verdict").json() == {
             "passed": True,
             "harms": [],
+            "risks": [],
             "problems": [],
             "charges": 1,
         }

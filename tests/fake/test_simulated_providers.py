@@ -17,7 +17,7 @@ from PIL import Image
 from mediaconform.conformance.casefile.sharing import merge_patch
 from mediaconform.fake_server import ThreadedFakeServer
 from mediaconform.fake_server.simulation import media
-from mediaconform.fake_server.simulation.injections import every_injection
+from mediaconform.fake_server.simulation.injections import faults_by_step
 from mediaconform.fake_server.simulation.provider import BUNDLED, load_provider, provider_names
 from mediaconform.fake_server.simulation.server import ProviderServer
 from mediaconform.fake_server.simulation.simulator import KEY
@@ -50,7 +50,7 @@ async def finish(http, job):
 
 def test_the_ten_providers_load_and_no_name_of_one_is_in_the_code():
     assert provider_names() == PROVIDERS
-    assert all(list(every_injection(load_provider(name))) for name in PROVIDERS)
+    assert all(faults_by_step(load_provider(name))["start"] for name in PROVIDERS)
     code = [*(ROOT / "fake_server").rglob("*.py"), *(ROOT / "conformance/audit").glob("*.py")]
     words = {word for file in code for word in re.findall("[a-z]+", file.read_text().lower())}
     assert words.isdisjoint(PROVIDERS)
@@ -155,6 +155,8 @@ START = {"request": "POST /jobs", "step": "start", "reply": {}}
         ({"routes": [START, {"request": "GET /jobs/{job}", "step": "poll"}]}, "does not say where the id is"),
         ({"routes": [START | {"request": "POST /{a}/{a}"}]}, "one name twice"),
         ({"routes": [START | {"request": "post /jobs"}]}, "a method and a path"),
+        ({"billing": {"faild": {"is": "free", "source": "s"}}}, "billing.faild: no job ends in this way"),
+        ({"billing": {"failed": {"source": None}}}, "source"),
         ({"routes": []}, "no route starts a job"),
         ({"enviroment": {}}, 'Change it to "environment"'),
     ],

@@ -19,6 +19,7 @@ QUICK = {
     "falls_back_to_the_next_style",
     "resubmits_in_the_background_after_a_timeout",
     "takes_a_preview_as_the_result",
+    *(change.name for change in changes("layers-third")),
 }
 
 

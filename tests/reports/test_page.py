@@ -344,7 +344,7 @@ def test_a_report_of_the_released_version_opens_on_its_cause(show):
 
 
 def test_an_audit_opens_on_its_harm_and_its_story(show, tmp_path):
-    audit(tmp_path, "-k", "start/500/once", "--html", "audit.html", *CLIENT, "restarts_on_500")
+    audit(tmp_path, "-k", "start/524/once", "--html", "audit.html", *CLIENT, "restarts_on_524")
     page = show((tmp_path / "audit.html").read_text(encoding="utf-8"))
 
     assert "pays twice for one call" in page.inner_text("#harms")

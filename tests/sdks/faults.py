@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from mediaconform.conformance.audit.auditor import Auditor, Limits
-from mediaconform.conformance.audit.runs import Run
-from mediaconform.conformance.audit.sweep import possible_faults
-from mediaconform.conformance.judge.harms import HARMS, harms_in
+from mediaconform.conformance.audit.choosing import possible_faults
+from mediaconform.conformance.audit.run import Run
+from mediaconform.conformance.judge.harms import HARMS, harms_in, risks_in
 from mediaconform.conformance.judge.keys import shows_key
 from mediaconform.conformance.runner.launch import Launch
 from mediaconform.fake_server.simulation.provider import load_provider
@@ -76,7 +76,7 @@ async def audit(client: Client, authority: Authority) -> Runs:
     with simulated(client.provider) as source:
         auditor = Auditor(Launch(client.command), load_provider(source), authority, _LIMITS)
     runs = [await auditor.run_with_no_fault()]
-    faults = [each for each in possible_faults(runs[0].simulator) if str(each) in PLAYED]
+    faults = [each for each in possible_faults(runs[0].visits) if str(each) in PLAYED]
     if client.leaves_download:
         faults = [each for each in faults if each.step != "download"]
     await auditor.sweep(faults, runs.append)
@@ -110,11 +110,9 @@ def key_at(origin: str, run_id: str) -> Callable[[Client, Runs], str]:
     return cell
 
 
-def first_run_with(harm: str) -> Callable[[Client, Runs], str]:
+def first_run_with(harm: str, named: Callable = harms_in) -> Callable[[Client, Runs], str]:
     def cell(client: Client, runs: Runs) -> str:
-        return next(
-            (f"`{id}`" for id in PLAYED if id in runs and harm in harms_in(runs[id].problems)), "none"
-        )
+        return next((f"`{id}`" for id in PLAYED if id in runs and harm in named(runs[id].problems)), "none")
 
     return cell
 
@@ -123,6 +121,7 @@ _SUBMITS = {
     "No fault": "no-fault",
     "Submit: 429": "start/429/lasting",
     "Submit: 500": "start/500/lasting",
+    "Submit: 524": "start/524/lasting",
     "Submit: read, then closed": "start/close/lasting",
     "Poll: 500": "poll/500/lasting",
     "Download: 503": "download/503/lasting",
@@ -136,6 +135,7 @@ _KEYS = {
 PLAYED = [*_SUBMITS.values(), *_KEYS.values(), "download/page/once"]
 TABLES = {
     "harms": {f"`{harm}`": first_run_with(harm) for harm in HARMS},
+    "risks": {f"`{harm}`": first_run_with(harm, risks_in) for harm in ("second-charge", "leaked-key")},
     "submits": {title: submits(run_id) for title, run_id in _SUBMITS.items()},
     "keys": {title: key_at("stranger", run_id) for title, run_id in _KEYS.items()}
     | {"File URL": key_at("cdn", "no-fault")},

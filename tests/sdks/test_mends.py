@@ -47,9 +47,6 @@ MENDS = {
         "client = genai.Client(http_options=options); client.models.generate_content(model='m', contents='a')")),
     "fal-client": ("fal", "start/close/once", "MAX_ATTEMPTS = 1", python(
         "import fal_client; fal_client.client.MAX_ATTEMPTS = 1 if mended else 10; fal_client.subscribe('a/b', {})")),
-    "replicate files": ("replicate", "no-fault", "use_file_output=False", python(
-        "import httpx, replicate; [file] = replicate.run('a/b', use_file_output=not mended)\n"
-        "httpx.get(file) if mended else file.read()")),
     "replicate id": ("replicate", "poll/500/once", "log the id", python(
         "import replicate\nif not mended: sys.exit(not replicate.run('a/b'))\n"
         "job = replicate.predictions.create(model='a/b', input={}); print(job.id); job.wait()")),
@@ -69,7 +66,17 @@ MENDS = {
 def test_the_named_setting_mends_the_harm(provider, run_id, setting, command, tmp_path):
     def case(*more):
         report = tmp_path / "report.json"
-        audit = [sys.executable, "-m", "mediaconform.cli", "audit", "--provider", provider, "-k", run_id]
+        audit = [
+            sys.executable,
+            "-m",
+            "mediaconform.cli",
+            "audit",
+            "--strict",
+            "--provider",
+            provider,
+            "-k",
+            run_id,
+        ]
         env = os.environ | {"PYTHONPATH": str(FOLDER.parent)}
         done = subprocess.run(
             [*audit, "--json", report, *command, *more], cwd=FOLDER, env=env, capture_output=True

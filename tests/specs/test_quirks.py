@@ -38,4 +38,4 @@ async def test_a_harmless_quirk_breaks_only_shoulds(quirk, tmp_path):
     broken = [case for case in cases if verdicts[case.id] != "pass"]
     assert [case.id for case in broken if case.level != "should"] == []
     assert quirk.rule in {case.requirements[0] for case in broken}
-    assert "error" not in verdicts.values()
+    assert set(verdicts.values()) == {"pass", "warn"}
