@@ -49,7 +49,10 @@ def steadiness(folder: str) -> bool:
     try:
         for title, bug in (("backs off from 10 ms", ""), ("spins", "retries_with_no_pause")):
             found = [findings(audit(folder, "--", *CLIENT, bug)[1]) for _ in range(10)]
-            print(f"{title}: {found.count(found[0])} of 10 audits had the same {len(found[0])} findings", flush=True)
+            print(
+                f"{title}: {found.count(found[0])} of 10 audits had the same {len(found[0])} findings",
+                flush=True,
+            )
             steady &= found.count(found[0]) == len(found)
     finally:
         for hog in hogs:

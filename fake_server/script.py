@@ -66,6 +66,7 @@ class Exchange:
     malformed: str | None = None  # why it is not HTTP; `body` then has its raw bytes
     resend: bool = False  # a library's own second try of a GET whose connection died
     overlapped: bool = False  # it came while another was being answered
+    connected_ms: float | None = None  # when its connection came, if that is new. A handshake may take long
     answered: bool = False  # the client stayed until the reply was sent
 
     @property

@@ -133,6 +133,7 @@ class FakeServer:
             return _SENT
         now_ms = self.clock.now_ms()
         exchange = Exchange(now_ms, connection.origin, request.method, request.raw_path, request.raw_headers)
+        exchange.connected_ms, connection.opened_ms = connection.opened_ms, None
         connection.reading = exchange
         self._record(exchange)
         if request.body_exists:
@@ -171,6 +172,7 @@ class _Connection(web_protocol.RequestHandler):
         self.origin = origin
         self.unclaimed = b""
         self.reading: Exchange | None = None
+        self.opened_ms: float | None = fake.clock.now_ms()  # until its first request
         self._fake = fake
         fake.connections += 1
 

@@ -7,6 +7,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from mediaconform.fake_server.script import Exchange
 from mediaconform.fake_server.simulation.visits import Visit
 
 from ..judge.harms import harm
@@ -95,7 +96,7 @@ def _burst(tries: Sequence[Numbered], least_pause_ms: float) -> Iterator[Sign]:
     """To pay again, or to send a new input, is no try at the same thing."""
     tries = [(index, visit) for index, visit in tries if visit.fault or visit.step not in ("start", "upload")]
     pauses = [
-        later.exchange.at_ms - sooner.exchange.at_ms for (_, sooner), (_, later) in itertools.pairwise(tries)
+        _pause_ms(sooner.exchange, later.exchange) for (_, sooner), (_, later) in itertools.pairwise(tries)
     ]
     for end in range(2 * _BURST, len(tries)):
         last = pauses[end - _BURST : end]
@@ -105,3 +106,10 @@ def _burst(tries: Sequence[Numbered], least_pause_ms: float) -> Iterator[Sign]:
         ):
             yield tries[end][0], "keeps up a burst of tries, with no growing pause"
             return
+
+
+def _pause_ms(sooner: Exchange, later: Exchange) -> float:
+    """At most. It leaves out a TLS handshake, in which the client mostly waits for us."""
+    if later.connected_ms is not None and sooner.at_ms <= later.connected_ms:
+        return later.connected_ms - sooner.at_ms
+    return later.at_ms - sooner.at_ms

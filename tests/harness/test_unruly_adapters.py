@@ -73,7 +73,7 @@ def test_stderr_is_shown_as_text(tmp_path):
 
 
 def test_a_port_that_does_nothing_passes_nothing(tmp_path):
-    done, cases = run_gate(tmp_path, "--adapter", UNRULY)
+    done, cases = run_gate(tmp_path, "--adapter", UNRULY, "--strict")
 
     assert done.returncode == 1
     assert {case["verdict"] for case in cases.values()} == {"fail", "unsupported"}
@@ -130,7 +130,7 @@ def test_the_standing_checks_hold_although_the_case_lists_no_request(tmp_path):
     _, cases = run_gate(tmp_path, "--adapter", python_command(UNRULY_FILE, "core", "safety"), "--cases", file)
 
     assert cases["my/once"]["verdict"] == "pass"
-    assert cases["my/twice"]["failure"]["problems"][0]["requirement"] == "REQ-7"
+    assert cases["my/twice"]["harms"] == ["second-charge"]
     assert cases["my/leak"]["harms"] == cases["my/log"]["harms"] == ["leaked-key"]
     assert cases["my/log"]["failure"]["problems"][0]["where"] == "the adapter's log"
 
