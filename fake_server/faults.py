@@ -59,8 +59,13 @@ def own_status(status: int, *, retry_after: bool = False) -> Fault:
     )
 
 
-def showing(state: str, words: str) -> Fault:
-    return Fault(state, "body", words, keeps_reply=True, shows=state)
+def showing(state: str) -> Fault:
+    return Fault(state, "body", f"the state {state}", keeps_reply=True, shows=state)
+
+
+def held_up(ms: int) -> Fault:
+    words = f"a reply that took {ms / 1000:g} s"
+    return Fault("slow", "stall", words, lambda moment: {**moment.good, "stallMs": ms}, keeps_reply=True)
 
 
 def _gateway(status: int) -> Fault:

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 import zipfile
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from mediaconform.fake_server.simulation.server import ProviderServer
@@ -88,8 +88,9 @@ class Command:
         deadline_ms = simulator.journal[0].at_ms + seconds * 1000 if seconds and simulator.journal else None
         if self.status is None:
             is_overdue = deadline_ms is not None and now_ms > deadline_ms + _OVERDUE_MS
-            stopped = Outcome(deadline_ms=deadline_ms, was_stopped=True, was_overdue=is_overdue)
-            return replace(stopped, output=self._output(), files=self._files())
+            return Outcome(
+                None, self._output(), files=self._files(), deadline_ms=deadline_ms, was_overdue=is_overdue
+            )
         files = self._files()
         await asyncio.sleep(_TICK_SECONDS)  # for a request that was on its way
         ended_after = len(simulator.visits)

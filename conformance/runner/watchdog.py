@@ -33,7 +33,6 @@ class Watchdog:
     _ticks: int = field(default=0, init=False)
     _quiet_ticks: int = field(default=0, init=False)
     _late_ticks: int = field(default=0, init=False)
-    _is_late: bool = field(default=False, init=False)
 
     def __enter__(self) -> Self:
         self._timer = asyncio.get_running_loop().call_later(_TICK_SECONDS, self._tick)
@@ -48,9 +47,8 @@ class Watchdog:
     def _tick(self) -> None:
         self._ticks += 1
         self._quiet_ticks += 1
-        if self._ticks % _TICKS_A_LOOK == 0 or self._is_silent:
-            self._is_late = self.is_past_deadline()
-        self._late_ticks = self._late_ticks + 1 if self._is_late else 0
+        if self._late_ticks or self._ticks % _TICKS_A_LOOK == 0 or self._is_silent:
+            self._late_ticks = self._late_ticks + 1 if self.is_past_deadline() else 0
         if reason := self._reason_to_stop():
             self.process.interrupt(reason)
         else:

@@ -88,7 +88,6 @@ def _outcome(played: Played, visits: list[Visit]) -> Outcome:
         log=evidence.log,
         cancelled_after=_cancelled_after(call, visits),
         deadline_ms=evidence.deadline_ms,
-        was_stopped=played.ending == "stopped",
         was_overdue=played.ending == "stopped" and evidence.is_overdue,
     )
     if answer is None:

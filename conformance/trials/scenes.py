@@ -1,7 +1,7 @@
 """A scene is a port's call on a simulated provider. With a disturbance, it makes one case of the sweep."""
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,6 @@ from ..casefile.case import BUNDLED, Case, Face, JsonObject, Simulation
 from ..casefile.sharing import merge_patch
 from .sweep import injections_at, is_usual
 
-LISTEN_MS = 3_000
 BOTH_FACES: tuple[Face, ...] = ("function", "tool")
 SAVES = {"options": {"outputDir": "{dir}/out", "allowPrivateOrigins": ["{server}", "{cdn}", "{stranger}"]}}
 
@@ -95,7 +94,7 @@ class Scene:
         return Case(
             id=id,
             file=BUNDLED,
-            needs=_with_needs(self.needs),
+            needs=with_needs(self.needs),
             requirements=(),
             styles=self._styles_at(pace),
             calls=[*earlier, call],
@@ -131,7 +130,10 @@ class Scene:
             if not (takes_for_ever or (injection.fault.kind == "stall" and injection.lasting)):
                 usual = is_usual(injection, runs_are_cheap=True)
                 yield self.struck(folder, words, injection, pace, usual=usual)
-        # These look like the provider's own, but come from a stranger, and say nothing of the first request.
+        yield from self.behind_a_redirect(folder, words, step, spares)
+
+    def behind_a_redirect(self, folder: str, words: str, step: str, spares: int = 0) -> Iterator[Case]:
+        """These faults look like the provider's own, but come from a stranger, and say nothing of the first request."""
         redirect = Injection(step, FAULTS["303_elsewhere"], spares=spares)
         note = f"{words} is redirected to an origin that fails."
         for name in ("401", "429", "reset"):
@@ -156,13 +158,3 @@ class Scene:
             patch = {"verbs": {self.call["verb"]: {"poll": times}}}
             self._paced[pace] = [merge_patch(style, patch) for style in self.styles]
         return self._paced[pace]
-
-
-_with_needs = functools.cache(with_needs)
-
-
-def listening(cases: Mapping[str, Case], ids: Sequence[str]) -> dict[str, Case]:
-    """Those cases, with a server that goes on listening after the answer."""
-    return {
-        id: replace(cases[id], calls=[cases[id].calls[0] | {"listenMs": LISTEN_MS}], slow=False) for id in ids
-    }

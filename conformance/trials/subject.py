@@ -36,8 +36,7 @@ class Outcome:
     ended_after: int | None = None  # so many requests. Any later one was surely sent after its end
     cancelled_after: int | None = None  # so many requests, by its caller
     deadline_ms: float | None = None  # on the provider's clock
-    was_stopped: bool = False  # by us
-    was_overdue: bool = False  # when we stopped it, its deadline was well past
+    was_overdue: bool = False  # we had to stop it, well past its deadline
     timed_out: bool = False  # by its own deadline, so the last reply may not have reached it
 
 

@@ -27,11 +27,6 @@ _SHORT_LISTS = {
 }
 _AN_IMAGE = {"$text": ["data:image/png;base64,", {"toBase64": {"png": [8, 8]}}]}
 
-LISTENED_TO = (
-    *(f"wire/sweep/fal/job/{name}" for name in ("done", "endless", "cancelled_by_the_caller")),
-    "wire/sweep/openai/start/524_once",
-)
-
 
 def wire_sweep() -> Iterator[Case]:
     for name, written in json.loads(Path(__file__).with_name("wire-scenes.json").read_bytes())[
