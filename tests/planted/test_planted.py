@@ -14,7 +14,7 @@ HARMFUL, RIGHT, IN_LAYERS = (
     changes("right"),
     changes("layers", "layers-second", "layers-third"),
 )
-IN_WIRE = changes("wire")
+IN_WIRE = changes("wire", "wire-second")
 QUICK = {
     "falls_back_to_the_next_style",
     "resubmits_in_the_background_after_a_timeout",
