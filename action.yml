@@ -1,5 +1,5 @@
 name: mediaconform
-description: Judge a media-generation engine against the spec, and publish the reports.
+description: Judge a media-generation engine against the spec, or audit any client, and publish the reports.
 branding: {icon: check-circle, color: green}
 
 inputs:
@@ -17,6 +17,10 @@ inputs:
     description: "`true` to fail on a broken should too, which is otherwise a warning. By default, as the config file says."
   exclude:
     description: Globs of the cases to leave out, one a line.
+  audit:
+    description: A command to audit in place of a run, or `true` for each [[audit]] of the config file.
+  provider:
+    description: With `audit`, the provider to disturb. By default, those that the command uses.
   shard:
     description: The share of the cases to run, as N/TOTAL.
   merge:
@@ -55,6 +59,20 @@ runs:
         "$PYTHON" -m venv "$RUNNER_TEMP/mediaconform"
         "$RUNNER_TEMP/mediaconform/bin/python" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
 
+    - name: Install what an audit's box needs
+      if: inputs.audit != ''
+      shell: bash
+      run: |
+        as_root() { if [[ $EUID == 0 ]]; then "$@"; else sudo -n "$@"; fi; }
+        if ! command -v bwrap >/dev/null; then
+          as_root apt-get update -qq
+          as_root apt-get install -y -qq bubblewrap
+        fi
+        # Only on a machine that GitHub throws away after the job. On your own runner, that is your choice.
+        if [[ $RUNNER_ENVIRONMENT == github-hosted && $EUID != 0 ]]; then
+          as_root sysctl -qew kernel.apparmor_restrict_unprivileged_userns=0
+        fi
+
     - id: judge
       name: Judge
       shell: bash
@@ -68,6 +86,8 @@ runs:
         INPUT_REQUIRE: ${{ inputs.require }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
+        INPUT_AUDIT: ${{ inputs.audit }}
+        INPUT_PROVIDER: ${{ inputs.provider }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
       run: |
@@ -88,6 +108,7 @@ runs:
         each_line --exclude "$INPUT_EXCLUDE"
         each_line --baseline "$INPUT_BASELINE"
         each_line --shard "$INPUT_SHARD"
+        each_line --provider "$INPUT_PROVIDER"
         case $INPUT_STRICT in
           true) args+=(--strict) ;;
           false) args+=(--no-strict) ;;
@@ -97,6 +118,13 @@ runs:
 
         if [[ -n $INPUT_MERGE ]]; then
           args=(report "${args[@]}" -- "$INPUT_MERGE")
+        elif [[ $INPUT_AUDIT == true ]]; then
+          args=(audit "${args[@]}")
+        elif [[ -n $INPUT_AUDIT ]]; then
+          # Split into words as the config file's commands are, so that both have the same name in a baseline.
+          split='import shlex, sys; print(*shlex.split(sys.argv[1]), sep="\0", end="\0")'
+          mapfile -d '' words < <("$PYTHON" -c "$split" "$INPUT_AUDIT")
+          args=(audit "${args[@]}" -- "${words[@]}")
         else
           # Without a port, the reference would be judged in its place, and would always pass.
           args=(run --need-port "${args[@]}")

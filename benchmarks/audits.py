@@ -1,6 +1,7 @@
-"""Whole audits: `python benchmarks/audits.py [time] [steadiness] [planted] [reference]`. By default only `time`.
+"""Whole audits: `python benchmarks/audits.py [time] [box] [steadiness] [planted] [reference]`. By default only `time`.
 
 time        the seconds for a small program, on the standard library and on Replicate's SDK
+box         what the box adds to a run of a short program, one run at a time
 steadiness  ten audits of a client that backs off, and ten of one that spins, with every core kept busy
 planted     each bug of the careful client under the whole sweep, which must name its harm and no other
 reference   `mediaconform call` on every provider, which must pass
@@ -8,6 +9,7 @@ reference   `mediaconform call` on every provider, which must pass
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -18,7 +20,7 @@ sys.path.insert(0, str(TESTS))
 
 from audit_kit import CLIENT, DEADLINE, PLANTED, audit, findings  # noqa: E402
 
-from mediaconform.fake_server.simulation.provider import provider_names  # noqa: E402
+from mediaconform.fake_server.simulation.provider_files import provider_names  # noqa: E402
 
 ON_THE_SDK = """
 import os, pathlib, sdks, replicate
@@ -41,6 +43,16 @@ def time(folder: str) -> bool:
     for title, command in (("standard library", CLIENT), ("replicate", [sys.executable, "-c", ON_THE_SDK])):
         show(title, audit(folder, "--", *command)[1])
     return True
+
+
+def box(folder: str) -> bool:
+    def median_ms(*words: str) -> float:
+        _, port = audit(folder, *words, "--jobs", "1", "-k", "start/[45]??/once", "--", *CLIENT)
+        return statistics.median(case["durationMs"] for case in port["cases"])
+
+    sealed, unsealed = median_ms(), median_ms("--no-sandbox")
+    print(f"a run takes {sealed:.0f} ms in the box, and {unsealed:.0f} ms with --no-sandbox")
+    return sealed - unsealed <= 150
 
 
 def steadiness(folder: str) -> bool:
@@ -84,7 +96,7 @@ def reference(folder: str) -> bool:
 
 if __name__ == "__main__":
     os.environ["PYTHONPATH"] = str(TESTS)  # for `sdks`, which blocks every address but loopback
-    parts = {part.__name__: part for part in (time, steadiness, planted, reference)}
+    parts = {part.__name__: part for part in (time, box, steadiness, planted, reference)}
     with tempfile.TemporaryDirectory() as folder:
         results = [parts[name](folder) for name in sys.argv[1:] or ["time"]]
     sys.exit(not all(results))

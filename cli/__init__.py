@@ -24,7 +24,7 @@ _COMMANDS = {
     "fuzz": "Compare a port with the reference on generated cases.",
     "serve": "Run the fake server alone.",
     "call": "Make one call through the reference engine.",
-    "doctor": "Tell which styles have their credentials.",
+    "doctor": "Tell which styles have their keys, and whether an audit can run.",
     "inspect": "Tell the true type and size of media files.",
 }
 

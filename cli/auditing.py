@@ -1,120 +1,129 @@
-"""One audit, from its options to its report."""
+"""The audits of one command line, from their options to their report."""
 
 import functools
-import shlex
 import time
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import click
 
-from mediaconform.conformance.audit.auditor import Auditor, Limits
-from mediaconform.conformance.audit.choosing import chosen_faults, possible_faults
+from mediaconform.conformance.audit.auditor import Auditor
+from mediaconform.conformance.audit.choosing import Choice, chosen_faults, possible_faults
 from mediaconform.conformance.audit.findings import case_report
+from mediaconform.conformance.audit.plan import Audit
 from mediaconform.conformance.audit.run import NO_FAULT, Run
 from mediaconform.conformance.gate.baseline import Baseline
-from mediaconform.conformance.gate.plan import Plan
-from mediaconform.conformance.reports.model import FAILING, CaseReport, PortReport, Report
+from mediaconform.conformance.gate.plan import Plan, selection_of
+from mediaconform.conformance.reports.model import FAILING, CaseReport, PortReport, Report, unique_name
 from mediaconform.conformance.reports.text import printable
-from mediaconform.fake_server.simulation.provider import load_provider
-from mediaconform.fake_server.tls import throwaway_authority
 
 from .judging import Judging
 from .progress import progress_bar
 
+_NAMED_RUNS = 6
 
-@dataclass(frozen=True)
-class Words:
-    """The options that `run` does not have, or that mean something else there."""
 
-    provider: str
-    deadline: float | None
-    timeout: float | None
-    to_the_end: bool
-    http: bool
+@dataclass
+class _Audited:
+    """One audit, with what is finished always at hand."""
+
+    audit: Audit
+    report: PortReport
+    baseline: Baseline | None = None
+    planned: list[str] = field(default_factory=lambda: [NO_FAULT])
+    cases: dict[str, CaseReport] = field(default_factory=dict)
+    still_going: list[str] = field(default_factory=list)
+    other_hosts: set[str] = field(default_factory=set)
+    began: float = field(default_factory=time.monotonic)
+
+    def add(self, run: Run) -> bool:
+        """True if the run failed."""
+        rerun, providers = self.audit.rerun_command(run.id), self.report["capabilities"]
+        case = self.cases[run.id] = case_report(run, providers, rerun, strict=self.audit.strict)
+        self.other_hosts.update(map(run.secrets.hide, run.world.other_hosts))
+        if run.status is None and case["verdict"] == "warn":
+            self.still_going.append(run.id)
+        self.report["durationMs"] = round((time.monotonic() - self.began) * 1000)
+        return case["verdict"] in FAILING
 
 
 class Auditing(Judging):
-    def __init__(self, plan: Plan, words: Words) -> None:
+    def __init__(self, plan: Plan, audits: Sequence[Audit]) -> None:
         super().__init__(plan)
-        self._words = words
-        self._launch = plan.entrants[0].launch
-        self._provider = load_provider(words.provider)
-        self._planned = [NO_FAULT]
-        self._cases: dict[str, CaseReport] = {}
-        self._still_going: list[str] = []
-        self._other_hosts: set[str] = set()
-        self._began = time.monotonic()
+        self._audits = audits
+        self._audited: list[_Audited] = []
 
     async def run(self) -> None:
-        plan, words = self._plan, self._words
-        # A baseline has to name every harm of a run, and so no run may end at its first.
-        limits = Limits(words.timeout, words.deadline, plan.jobs, words.to_the_end or plan.update_baseline)
+        if self._plan.baseline:
+            Baseline(
+                self._plan.baseline, may_be_new=self._plan.update_baseline
+            )  # so that a bad one fails at once
+        for audit in self._audits:
+            # A baseline has to name every harm of a run, and so no run may end at its first.
+            with Auditor(
+                replace(audit, to_the_end=audit.to_the_end or self._plan.update_baseline)
+            ) as auditor:
+                await self._audit(audit, auditor)
+
+    async def _audit(self, audit: Audit, auditor: Auditor) -> None:
+        plan, name = self._plan, audit.launch.command
+        audited = _Audited(audit, {"name": name, "command": name, "capabilities": [], "cases": []})
+        self._audited.append(audited)
+        clean_run = await auditor.run_with_no_fault()
+        providers = [auditor.provider.name] if auditor.provider else clean_run.providers
+        audited.report["capabilities"] = providers
+        possible = possible_faults([visit for visit in clean_run.visits if visit.provider.name in providers])
         if plan.baseline:
-            self._baseline = Baseline(
-                plan.baseline, may_be_new=plan.update_baseline, provider=self._provider.name
+            audited.baseline = Baseline(
+                plan.baseline, may_be_new=plan.update_baseline, provider="+".join(providers)
             )
-            limits = replace(
-                limits, listed=functools.partial(self._baseline.listed_harms, self._launch.command)
+            audited.baseline.find_vanished_from([NO_FAULT, *map(str, possible)])
+            auditor.listed = functools.partial(audited.baseline.listed_harms, name)
+        faults = chosen_faults(possible, audit.select, audit.exclude, slow=audit.slow)
+        choices = [Choice(id) for id in (NO_FAULT, *map(str, faults))]
+        if plan.shard:
+            audited.report["shards"], choices = plan.shard.label(choices), plan.shard.take(choices)
+        audited.planned = [choice.id for choice in choices]
+        audited.add(clean_run)
+        faults = [fault for fault in faults if str(fault) in audited.planned]
+        steps = ", ".join(dict.fromkeys(visit.step for visit in clean_run.visits if visit.step != "other"))
+        used = " and ".join(clean_run.providers)
+        click.echo(
+            f"With no fault, it took these steps at {used}: {steps}. Faults to play: {len(faults)}.", err=True
+        )
+        if not clean_run.outcome.files and any(visit.job and visit.job.files for visit in clean_run.visits):
+            where = "in $MEDIACONFORM_OUT" if audit.no_sandbox else "that we can tell as media"
+            self.notes.append(
+                f"No file was judged, since {name} saves none {where}. It may deliver where we cannot see."
             )
-        with nullcontext() if words.http else throwaway_authority() as authority:
-            auditor = Auditor(self._launch, self._provider, authority, limits)
-            clean_run = await auditor.run_with_no_fault()
-            self._add(clean_run)
-            possible = possible_faults(clean_run.visits)
-            if self._baseline:
-                self._baseline.find_vanished_from([NO_FAULT, *map(str, possible)])
-            faults = chosen_faults(possible, plan.select, plan.exclude, slow=plan.slow)
-            self._planned += map(str, faults)
-            steps = ", ".join(
-                dict.fromkeys(visit.step for visit in clean_run.visits if visit.step != "other")
-            )
-            click.echo(
-                f"The run with no fault took these steps: {steps}. Faults to play: {len(faults)}.", err=True
-            )
-            if not clean_run.outcome.files and any(job.files for job in clean_run.simulator.ledger):
-                self.notes.append("No file was judged, since the program saves none in $MEDIACONFORM_OUT.")
-            with progress_bar(printable(self._launch.command), len(faults)) as step:
-                await auditor.sweep(faults, lambda run: step(self._add(run)))
-
-    def _add(self, run: Run) -> bool:
-        """True if the run failed."""
-        rerun = self._rerun_command(run.id)
-        case = self._cases[run.id] = case_report(run, self._launch.secrets, rerun, strict=self._plan.strict)
-        self._other_hosts.update(run.other_hosts)
-        if run.status is None and case["verdict"] == "warn":
-            self._still_going.append(run.id)
-        return case["verdict"] in FAILING
-
-    def _rerun_command(self, id: str) -> str:
-        words = self._words
-        line = ["mediaconform", "audit", "--provider", words.provider, "-k", id]
-        flags = {"--to-the-end": words.to_the_end, "--http": words.http, "--strict": self._plan.strict}
-        line += [flag for flag, given in flags.items() if given]
-        for flag, seconds in (("--deadline", words.deadline), ("--timeout", words.timeout)):
-            line += [flag, f"{seconds:g}"] if seconds else []
-        line += [word for name in self._launch.pass_env for word in ("--pass-env", name)]
-        return shlex.join([*line, "--", *self._launch.argv])
+        with progress_bar(printable(name), len(faults)) as step:
+            await auditor.sweep(faults, lambda run: step(audited.add(run)))
 
     def conclude(self, interrupted: bool) -> Report:
-        port: PortReport = {
-            "name": self._launch.command,
-            "command": self._launch.command,
-            "capabilities": [self._provider.name],
-            "durationMs": round((time.monotonic() - self._began) * 1000),
-            "cases": [self._cases[id] for id in self._planned if id in self._cases],
-        }
-        if self._plan.selection:
-            port["selection"] = self._plan.selection
-        if unfinished := len(self._planned) - len(self._cases):
-            port["unfinished"] = unfinished
-        if self._still_going:
-            self.notes.append(
-                f"Not judged, as it was still going at the time limit: {', '.join(sorted(self._still_going))}."
-                " Give --deadline if the program should have given up by then."
-            )
-        if self._other_hosts:
-            self.notes.append(
-                f"It also asked for {', '.join(sorted(self._other_hosts))}. Nothing was forwarded."
-            )
-        return self._report([port], interrupted)
+        names: list[str] = []
+        for each in self._audited:
+            port = each.report
+            port["cases"] = [each.cases[id] for id in each.planned if id in each.cases]
+            if selection := selection_of(each.audit.select, (), each.audit.exclude):
+                port["selection"] = selection
+            if unfinished := len(each.planned) - len(port["cases"]):
+                port["unfinished"] = unfinished
+            if each.baseline:
+                self._hold_against(each.baseline, [port], interrupted)
+            names.append(unique_name(port["name"], names))
+            port["name"] = names[-1]
+            self.notes += _notes(each)
+        return self._report([each.report for each in self._audited], interrupted)
+
+
+def _notes(audited: _Audited) -> list[str]:
+    notes = []
+    if waiting := sorted(audited.still_going):
+        more = f" and {len(waiting) - _NAMED_RUNS} more" if len(waiting) > _NAMED_RUNS else ""
+        notes.append(
+            f"Not judged, as it was still going at the time limit: {', '.join(waiting[:_NAMED_RUNS])}{more}."
+            " Give --deadline if the program should have given up by then."
+        )
+    if audited.other_hosts:
+        notes.append(f"It also asked for {', '.join(sorted(audited.other_hosts))}, which was refused.")
+    return notes

@@ -1,5 +1,8 @@
 """`mediaconform doctor`."""
 
+import asyncio
+from pathlib import Path
+
 import click
 
 
@@ -8,8 +11,24 @@ import click
     "--style", "sources", multiple=True, metavar="NAME_OR_PATH", help="Look at these, not the bundled styles."
 )
 def command(sources: tuple[str, ...]) -> None:
-    """Tell which styles have their keys, and which defaults end. It contacts nothing, and prints no key."""
+    """Tell which styles have their keys, which defaults end, and whether an audit's box can be made.
+
+    It contacts nothing, and prints no key.
+    """
     from .calling.checkup import findings
 
     for line in findings(sources):
         click.echo(line)
+    if not sources:
+        click.echo(f"\naudit: {asyncio.run(_box_finding())}")
+
+
+async def _box_finding() -> str:
+    from mediaconform.box.box import Box, Layout
+    from mediaconform.box.errors import NoBox
+
+    try:
+        async with Box(Layout(Path.cwd(), disk_bytes=2**27, memory_bytes=2**27)):
+            return "this machine can make a box"
+    except NoBox as error:
+        return str(error)

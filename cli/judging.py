@@ -45,7 +45,6 @@ class Judging(ABC):
         self.notes: list[str] = []
         self.faults: list[str] = []  # what went wrong after the verdicts were in, which must not lose them
         self._plan = plan
-        self._baseline: Baseline | None = None
 
     @abstractmethod
     async def run(self) -> None:
@@ -72,8 +71,6 @@ class Judging(ABC):
         sys.exit(INTERRUPTED if interrupted else 0 if passes(report) else 1)
 
     def _report(self, ports: list[PortReport], interrupted: bool) -> Report:
-        if self._baseline:
-            self._hold_against(self._baseline, ports, interrupted)
         for port in ports:
             add_causes(port)
         return {
@@ -94,10 +91,6 @@ class Judging(ABC):
                 return
         for port in ports:
             baseline.apply(port)
-        if ports and (others := baseline.other_ports(ports)):
-            self.notes.append(
-                f"Baseline {baseline.file}: not checked for {', '.join(others)}, not in this run."
-            )
 
 
 @contextmanager

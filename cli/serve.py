@@ -45,7 +45,7 @@ def command(
     if provider is not None and (file or pattern or virtual_time):
         raise UsageError("--provider takes no FILE, --case or --virtual-time. POST /advance moves its time.")
     ports = {name: port and port + offset for offset, name in enumerate(_LISTENERS)}
-    gc.set_threshold(100_000)  # the journal only grows, so frequent collections would find nothing
+    gc.set_threshold(100_000)  # requests leave few cycles behind, so frequent collections would find nothing
     with _listening(port):
         if provider is None:
             _play(_playbook(file, pattern), ports, virtual_time)
@@ -103,12 +103,13 @@ def _play(playbook: Any, ports: dict[str, int], virtual_time: bool) -> None:
 def _simulate(name: str, ports: dict[str, int], http: bool) -> None:
     with ExitStack() as stack:
         from mediaconform.fake_server.control import control, exports, provider_handlers
-        from mediaconform.fake_server.simulation.provider import load_provider
+        from mediaconform.fake_server.simulation.provider_files import load_provider
         from mediaconform.fake_server.simulation.server import ProviderServer
         from mediaconform.fake_server.tls import throwaway_authority
 
         provider = load_provider(name)
-        fake = ProviderServer(provider, None if http else stack.enter_context(throwaway_authority()), ports)
+        authority = None if http else stack.enter_context(throwaway_authority())
+        fake = ProviderServer(provider, authority, ports, forgets=True)
 
         def judge(claim: Any) -> Any:
             from mediaconform.conformance.audit.verdict import verdict_on_claim

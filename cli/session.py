@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import click
 
@@ -29,6 +30,9 @@ from mediaconform.specs import own_specs
 
 from .judging import Judging
 from .progress import progress_bar
+
+if TYPE_CHECKING:
+    from mediaconform.conformance.gate.baseline import Baseline
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,7 @@ class Session(Judging):
         self._shards: Shards | None = None
         self._assignments: list[_Assignment] = []
         self._stopped = False
+        self._baseline: Baseline | None = None
 
     async def run(self) -> None:
         async with AsyncExitStack() as stack:
@@ -189,6 +194,12 @@ class Session(Judging):
             if unfinished := len(each.cases) - len(each.report["cases"]):
                 each.report["unfinished"] = unfinished
         ports = [each.report for each in self._assignments]
+        if baseline := self._baseline:
+            self._hold_against(baseline, ports, interrupted)
+            if ports and (others := baseline.other_ports(ports)):
+                self.notes.append(
+                    f"Baseline {baseline.file}: not checked for {', '.join(others)}, not in this run."
+                )
         report = self._report(ports, interrupted)
         last_failures.remember({each.port.launch.command: each.report for each in self._assignments})
         if rules := own_specs.rules_as_json():

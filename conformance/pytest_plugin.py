@@ -1,6 +1,6 @@
 """The pytest plugin. Every pytest run imports this, so the harness is loaded only once it is asked for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -59,10 +59,16 @@ def fake_server() -> Iterator["ThreadedFakeServer"]:
 def simulate(monkeypatch: pytest.MonkeyPatch) -> Iterator[Callable[..., "SimulatedProvider"]]:
     """`simulate("NAME")` starts that provider, sets the variables that point its SDKs at it, and returns it."""
     from mediaconform.conformance.audit.fixture import simulated
+    from mediaconform.conformance.audit.loopback import allow_only_loopback
 
+    allowed: list[str] = []
+    allow_only_loopback(monkeypatch, allowed)
     with ExitStack() as stack:
 
-        def start(name_or_path: str | Path, *, http: bool = False) -> "SimulatedProvider":
+        def start(
+            name_or_path: str | Path, *, http: bool = False, allow_hosts: Iterable[str] = ()
+        ) -> "SimulatedProvider":
+            allowed.extend(allow_hosts)
             provider = stack.enter_context(simulated(name_or_path, http=http))
             for name, value in provider.environment.items():
                 monkeypatch.setenv(name, value)

@@ -2,12 +2,13 @@
 
 import base64
 import hashlib
+import io
 import struct
 import zlib
 from collections.abc import Iterator
 from typing import Any
 
-Content = str | bytes | list[Any] | dict[str, Any]
+Content = str | bytes | io.IOBase | list[Any] | dict[str, Any]
 PIECE = 256 * 1024
 
 
@@ -15,6 +16,8 @@ def pieces(content: Content) -> Iterator[bytes]:
     match content:
         case bytes():
             yield content
+        case io.IOBase():
+            yield from _of_file(content)
         case str():
             yield content.encode(errors="surrogatepass")
         case list():
@@ -56,6 +59,17 @@ def sha256(content: Content) -> str:
     for piece in pieces(content):
         digest.update(piece)
     return digest.hexdigest()
+
+
+def _of_file(file: Any) -> Iterator[bytes]:
+    """Several readers may take turns at one file."""
+    position = 0
+    while True:
+        file.seek(position)
+        if not (piece := file.read(PIECE)):
+            return
+        position += len(piece)
+        yield piece
 
 
 def _repeated(unit: bytes, times: int) -> Iterator[bytes]:

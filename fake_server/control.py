@@ -1,6 +1,7 @@
 """Drives a fake server over HTTP, for tests in other languages. It has its own port, outside the journal."""
 
 import base64
+import json
 import shlex
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -17,7 +18,7 @@ from .server import FakeServer
 if TYPE_CHECKING:
     from .simulation.server import ProviderServer
 
-# Gives JSON, or a text. A ValueError or a DocumentError becomes a 400.
+# Gives JSON, a text or a response. A ValueError or a DocumentError becomes a 400.
 Handler = Callable[[web.Request], Awaitable[Any]]
 
 
@@ -33,6 +34,8 @@ async def control(handlers: Mapping[str, Handler], port: int) -> AsyncIterator[s
             answer = await handler(request)
         except (ValueError, RecursionError, DocumentError) as error:
             return web.json_response({"error": str(error)}, status=400)
+        if isinstance(answer, web.Response):
+            return answer
         return web.Response(text=answer) if isinstance(answer, str) else web.json_response(answer)
 
     app = web.Application(client_max_size=MAX_BYTES)
@@ -76,8 +79,10 @@ def provider_handlers(fake: "ProviderServer", judge: Callable[[Any], Any]) -> di
                 return {"faults": list(map(str, fake.simulator.injections))}
         raise ValueError('send JSON such as {"fault": "start/500/once"}')
 
-    async def get_ledger(request: web.Request) -> list[dict[str, Any]]:
-        return [job.to_json() for job in fake.simulator.ledger]
+    async def get_ledger(request: web.Request) -> web.Response:
+        # One charge at a time, since a long ledger would take several times its size as objects.
+        charges = ",".join(json.dumps(charge.to_json()) for charge in fake.simulator.ledger)
+        return web.json_response(text=f"[{charges}]")
 
     async def get_verdict(request: web.Request) -> Any:
         if request.query_string:

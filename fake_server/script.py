@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 from . import content
 
@@ -66,6 +66,9 @@ class Exchange:
     malformed: str | None = None  # why it is not HTTP; `body` then has its raw bytes
     resend: bool = False  # a library's own second try of a GET whose connection died
     overlapped: bool = False  # it came while another was being answered
+    listener: str = ""  # a name for the socket that it came by, where that is not the origin's
+    spool: IO[bytes] | None = None  # a large body, whole. `body` then has only its start
+    body_size: int = 0
     connected_ms: float | None = None  # when its connection came, if that is new. A handshake may take long
     answered: bool = False  # the client stayed until the reply was sent
 
@@ -85,7 +88,7 @@ class Exchange:
             "method": self.method,
             "path": self.target,
             "headers": [list(header) for header in self.headers],
-            "body": _preview(self.body, len(self.body)),
+            "body": _preview(self.body, self.body_size or len(self.body)),
             "reply": self.reply.describe() if self.reply else "400" if self.malformed else "none",
         }
         if self.reply:

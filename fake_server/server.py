@@ -13,7 +13,7 @@ from aiohttp.http import HttpProcessingError
 from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError
 
-from . import listeners, templates
+from . import bodies, listeners, templates
 from .clocks import Clock, RealClock, VirtualClock
 from .delivery import Delivery
 from .script import ORIGINS, Exchange, Replay, Reply, Route
@@ -24,7 +24,8 @@ _KEPT_RAW_BYTES = 16 * 1024
 class Player(Protocol):
     """What decides the replies: the replay of a playbook, or a simulated provider."""
 
-    journal: list[Exchange]
+    @property
+    def journal(self) -> list[Exchange]: ...
 
     def answer(self, request: Exchange, /) -> Reply: ...
 
@@ -52,22 +53,30 @@ class FakeServer:
         self.play({})
 
     async def __aenter__(self) -> Self:
-        loop = asyncio.get_running_loop()
         self._http = web_server.Server(self._handle, handler_cancellation=True)
         try:
-            for name, port in self._ports.items():
-                host = self._hosts.get(name, "127.0.0.1")
-                bound = listeners.bind(port, host)
-                self.origins[name] = f"{'https' if self._tls else 'http'}://{host}:{bound.getsockname()[1]}"
-                accept = functools.partial(_Connection, self, name, loop)
-                up = name not in self._down
-                self._to_close.append(
-                    await loop.create_server(accept, sock=bound, backlog=1024, ssl=self._tls) if up else bound
-                )
+            await self._open()
         except BaseException:
             await self.__aexit__()
             raise
         return self
+
+    async def _open(self) -> None:
+        for name, port in self._ports.items():
+            host = self._hosts.get(name, "127.0.0.1")
+            bound = listeners.bind(port, host)
+            self.origins[name] = f"{'https' if self._tls else 'http'}://{host}:{bound.getsockname()[1]}"
+            if name in self._down:
+                self._to_close.append(bound)
+            else:
+                await self._serve_on(bound, self._tls, name)
+
+    async def _serve_on(
+        self, bound: socket.socket, tls: ssl.SSLContext | None, origin: str, listener: str = ""
+    ) -> None:
+        loop = asyncio.get_running_loop()
+        accept = functools.partial(_Connection, self, origin, listener, loop)
+        self._to_close.append(await loop.create_server(accept, sock=bound, backlog=1024, ssl=tls))
 
     async def __aexit__(self, error_type: object = None, *_: object) -> None:
         for listener in self._to_close:
@@ -133,13 +142,17 @@ class FakeServer:
             return _SENT
         now_ms = self.clock.now_ms()
         exchange = Exchange(now_ms, connection.origin, request.method, request.raw_path, request.raw_headers)
+        exchange.listener = connection.listener
         exchange.connected_ms, connection.opened_ms = connection.opened_ms, None
         connection.reading = exchange
         self._record(exchange)
         if request.body_exists:
             if "Expect" in request.headers:
                 transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-            exchange.body = await request.content.read()
+            if player is self.replay:  # a case compares the whole body
+                exchange.body = await request.content.read()
+            elif not await bodies.read_body(request.content, exchange):
+                return _closing(413, f"the body is over {bodies.MAX_BYTES >> 30} GiB")
         connection.reading, connection.unclaimed = None, b""
         head_only = exchange.method == "HEAD"
         delivery = Delivery(
@@ -159,7 +172,7 @@ class FakeServer:
 class _Connection(web_protocol.RequestHandler):
     """Keeps a request's raw bytes: aiohttp turns away the malformed ones before any handler sees them."""
 
-    def __init__(self, fake: FakeServer, origin: str, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, fake: FakeServer, origin: str, listener: str, loop: asyncio.AbstractEventLoop) -> None:
         super().__init__(
             fake._http,
             loop=loop,
@@ -170,6 +183,7 @@ class _Connection(web_protocol.RequestHandler):
             max_field_size=2**20,
         )
         self.origin = origin
+        self.listener = listener
         self.unclaimed = b""
         self.reading: Exchange | None = None
         self.opened_ms: float | None = fake.clock.now_ms()  # until its first request
@@ -192,9 +206,7 @@ class _Connection(web_protocol.RequestHandler):
             return super().handle_error(request, status, exc, message)
         exchange = self.reading or self._claim()
         exchange.malformed = (message or str(exc)).strip().partition("\n")[0].rstrip(":")
-        refusal = web_response.Response(status=400, text="malformed request")
-        refusal.force_close()
-        return refusal
+        return _closing(400, "malformed request")
 
     def connection_lost(self, exc: BaseException | None) -> None:
         if self.unclaimed.strip() and self.reading is None:
@@ -207,6 +219,12 @@ class _Connection(web_protocol.RequestHandler):
         exchange = Exchange(self._fake.clock.now_ms(), self.origin, method, rest.rpartition(" ")[0], body=raw)
         self._fake._record(exchange)
         return exchange
+
+
+def _closing(status: int, text: str) -> web_response.Response:
+    refusal = web_response.Response(status=status, text=text)
+    refusal.force_close()
+    return refusal
 
 
 class _AlreadySent(web_response.StreamResponse):

@@ -2,7 +2,7 @@
 
 import ssl
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -26,14 +26,20 @@ class Authority:
         return dict.fromkeys(_TRUST_VARIABLES, self.certificate_file)
 
 
-@contextmanager
-def throwaway_authority() -> Iterator[Authority]:
+def new_authority(host_names: Iterable[str] = ()) -> tuple[ssl.SSLContext, str]:
+    """A server's context for loopback and those hosts, and the certificate by which a client can trust it."""
     import trustme  # it loads a whole cryptography library, which plain HTTP does not need
 
     authority = trustme.CA(organization_name="mediaconform")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1", "127.0.0.2", "localhost").configure_cert(context)
-    with tempfile.NamedTemporaryFile(prefix="mediaconform-", suffix=".pem") as file:
-        file.write(authority.cert_pem.bytes())
+    authority.issue_cert("127.0.0.1", "127.0.0.2", "localhost", *host_names).configure_cert(context)
+    return context, authority.cert_pem.bytes().decode()
+
+
+@contextmanager
+def throwaway_authority() -> Iterator[Authority]:
+    context, certificate = new_authority()
+    with tempfile.NamedTemporaryFile("w", prefix="mediaconform-", suffix=".pem") as file:
+        file.write(certificate)
         file.flush()
         yield Authority(context, file.name)

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from toolchains import need_a_box
+
 CLIENT = [sys.executable, "-I", "-S", str(Path(__file__).parent / "audit/careful_client.py")]
 DEADLINE = ["--deadline", "6"]  # the careful client's own
 
@@ -46,17 +48,18 @@ RISKY = {
 }
 
 
-def audit(folder, *words, provider="replicate", **options):
+def audit(folder, *words, provider="replicate", report=None, **options):
     """The finished process, and its port's report if it wrote one."""
-    report = Path(folder, "report.json")
+    if "--no-sandbox" not in words:
+        need_a_box()
+    report = report or Path(folder, "report.json")
     report.unlink(missing_ok=True)
     command = [
         sys.executable,
         "-m",
         "mediaconform.cli",
         "audit",
-        "--provider",
-        provider,
+        *(["--provider", provider] if provider else []),
         "--json",
         report,
         *words,

@@ -1,6 +1,7 @@
 """What the harness's tests share: a small case, and ways to run it."""
 
 import json
+import re
 import shlex
 import signal
 import subprocess
@@ -88,3 +89,9 @@ def serving(*words):
             yield server, json.loads(server.stdout.readline())
         finally:
             server.send_signal(signal.SIGINT)
+
+
+def peak_mib(pid):
+    """The most memory that a process has held so far, or 0 once it has ended."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) / 1024 if found else 0

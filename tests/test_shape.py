@@ -47,10 +47,11 @@ def modules_loaded_by(module):
     [
         ("specs", ["specs"]),
         ("styles", ["styles"]),
+        ("box", ["box"]),
         ("fake_server", ["fake_server", "specs"]),
         ("reference", ["reference", "styles", "specs"]),
         ("reference/core", ["reference.core"]),
-        ("conformance", ["conformance", "fake_server", "specs", "styles"]),
+        ("conformance", ["conformance", "box", "fake_server", "specs", "styles"]),
         ("conformance/runner", ["conformance", "fake_server", "specs"]),
         ("conformance/judge", ["conformance", "fake_server", "specs"]),
         ("tests/mutation", ["tests.mutation", "conformance", "fake_server", "specs"]),

@@ -1,5 +1,8 @@
+import functools
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,6 +16,20 @@ def tool(name):
 def system_file(path):
     """Likewise, a file that a system package installs."""
     return path if Path(path).exists() else _missing(f"{path} is not there")
+
+
+def need_a_box():
+    """Likewise, the box of an audit."""
+    if problem := _why_no_box():
+        _missing(problem)
+
+
+@functools.cache
+def _why_no_box():
+    done = subprocess.run(
+        [sys.executable, "-m", "mediaconform.cli", "doctor"], capture_output=True, text=True
+    )
+    return None if "can make a box" in done.stdout else done.stdout.partition("audit: ")[2]
 
 
 def _missing(problem):

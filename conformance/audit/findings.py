@@ -12,12 +12,11 @@ from ..judge.harms import harms_in
 from ..judge.matching import Problem
 from ..reports.model import CaseReport, Observation, name_findings
 from ..runner.observing import Observer
-from ..runner.secrets import Secrets
 from .run import Run
 
 _NOT_PLAYED: Problem = {
     "where": "the run",
-    "message": "never met its fault. The program must do the same work each time, so turn off any cache",
+    "message": "never met its fault. The program must do the same work each time",
 }
 _STILL_WAITING: Problem = {
     "where": "the run",
@@ -25,22 +24,29 @@ _STILL_WAITING: Problem = {
 }
 
 
-def case_report(run: Run, secrets: Secrets, rerun: str, *, strict: bool) -> CaseReport:
-    was_played = run.ended_at_harm or not run.simulator.unmet_injections
-    problems = run.problems if was_played else [_NOT_PLAYED]
-    if run.status is None and not harms_in(problems):
-        problems = [*problems, _STILL_WAITING]
+def case_report(run: Run, providers: list[str], rerun: str, *, strict: bool) -> CaseReport:
+    problems, is_an_error = run.problems, True
+    if run.command.excess:
+        problems = [
+            *problems,
+            {"where": "the run", "message": f"was not judged: the program {run.command.excess}"},
+        ]
+    elif run.simulator.unmet_injections and not run.ended_at_harm:
+        problems = [_NOT_PLAYED]
+    else:
+        is_an_error = False
+        problems = [*problems, _STILL_WAITING] if run.status is None and not harms_in(problems) else problems
     case: CaseReport = {
         "id": run.id,
-        "needs": [run.simulator.provider.name],
+        "needs": providers,
         "requirements": [problem["requirement"] for problem in problems if "requirement" in problem],
-        "verdict": "error" if not was_played else "warn" if problems else "pass",
+        "verdict": "error" if is_an_error else "warn" if problems else "pass",
         "durationMs": round(run.duration_ms),
         "note": " ".join([*_story(run), *_mends(run)]),
     }
     name_findings(case, problems, strict=strict)
     if problems:
-        case["failure"] = _observation(run, secrets, problems)
+        case["failure"] = _observation(run, problems)
         case["rerun"] = rerun
     return case
 
@@ -83,13 +89,13 @@ def _known_sdks() -> Sequence[Any]:
     return sdks
 
 
-def _observation(run: Run, secrets: Secrets, problems: list[Problem]) -> Observation:
-    said = {name: data.decode(errors="replace") for name, data in (run.outcome.output or {}).items()}
+def _observation(run: Run, problems: list[Problem]) -> Observation:
+    said = {name: (run.outcome.output or {})[name].decode(errors="replace") for name in ("stdout", "stderr")}
     answer: dict[str, Any] = {}
     if run.status is not None:
         answer["exitStatus"] = run.status
         answer |= {"stdout": said["stdout"]} if said["stdout"] else {}
-        answer["files"] = {name: f"{len(data)} bytes" for name, data in (run.outcome.files or {}).items()}
+        answer["files"] = {name: f"{size} bytes" for name, size in run.command.file_sizes.items()}
     log = "" if run.ended_at_harm else said["stderr"]
-    observer = Observer(secrets, run.simulator.holdings.origins)
+    observer = Observer(run.secrets, run.world.origins)
     return observer.observe_parts({}, answer, [visit.exchange for visit in run.visits], log, problems)

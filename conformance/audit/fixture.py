@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,8 +10,9 @@ from typing import TypedDict, Unpack
 
 from click import unstyle
 
-from mediaconform.fake_server.simulation.jobs import Job
-from mediaconform.fake_server.simulation.provider import load_provider
+from mediaconform.fake_server.simulation.provider import Provider
+from mediaconform.fake_server.simulation.provider_files import load_provider
+from mediaconform.fake_server.simulation.record import Charge
 from mediaconform.fake_server.simulation.server import ProviderServer
 from mediaconform.fake_server.threaded import ServerThread
 from mediaconform.fake_server.tls import Authority, throwaway_authority
@@ -18,6 +20,7 @@ from mediaconform.fake_server.tls import Authority, throwaway_authority
 from ..reports.text import observation_lines, problem_lines
 from ..runner.observing import Observer
 from ..runner.secrets import Secrets
+from ..trials.leaks import credentials_in
 from .verdict import Verdict, verdict_on
 
 
@@ -37,7 +40,7 @@ class SimulatedProvider(ServerThread[ProviderServer]):
         return self._fake.environment
 
     @property
-    def ledger(self) -> list[Job]:
+    def ledger(self) -> list[Charge]:
         return self._in_thread(lambda: self._fake.simulator.ledger)
 
     def inject(self, fault: str) -> None:
@@ -52,6 +55,10 @@ class SimulatedProvider(ServerThread[ProviderServer]):
             )
         self._in_thread(lambda: self._fake.simulator.clock.advance(seconds * 1000))
 
+    def begin_as(self, provider: Provider) -> None:
+        self._fake.provider = provider
+        self.reset()
+
     def reset(self) -> None:
         self._in_thread(self._fake.reset)
 
@@ -63,22 +70,34 @@ class SimulatedProvider(ServerThread[ProviderServer]):
         verdict = self.verdict(**ending)
         if not verdict["passed"]:
             problems = verdict["problems"]
-            observer = Observer(Secrets({}), self.origins)
+            observer = Observer(Secrets(credentials_in(self._fake.simulator.visits, {})), self.origins)
             wire = observation_lines(observer.observe_parts({}, {}, self.journal, "", problems))
             title = ", ".join(verdict["harms"]) or "the test did not try what it was to"
             raise AssertionError(unstyle("\n".join([title, *problem_lines(problems), *wire])))
 
 
+_idle: defaultdict[tuple[str, bool], list[SimulatedProvider]] = defaultdict(list)
+_until_exit = ExitStack()
+atexit.register(_until_exit.close)
+
+
 @contextmanager
 def simulated(name_or_path: str | Path, *, http: bool = False) -> Iterator[SimulatedProvider]:
-    fake = ProviderServer(load_provider(name_or_path), None if http else _authority())
-    with SimulatedProvider(fake) as provider:
-        yield provider
+    """A provider keeps its ports for the whole process, since an SDK may keep the first URL that it reads."""
+    provider = load_provider(name_or_path)
+    idle = _idle[provider.name, http]
+    if not idle:
+        fake = ProviderServer(provider, None if http else _authority(), forgets=True)
+        idle.append(_until_exit.enter_context(SimulatedProvider(fake)))
+    server = idle.pop(0)
+    server.begin_as(provider)
+    try:
+        yield server
+    finally:
+        idle.insert(0, server)
 
 
 @functools.cache
 def _authority() -> Authority:
     """One for the whole process, since a client library may read the trusted certificates only once."""
-    stack = ExitStack()
-    atexit.register(stack.close)
-    return stack.enter_context(throwaway_authority())
+    return _until_exit.enter_context(throwaway_authority())

@@ -1,66 +1,92 @@
-"""Why a command cannot be audited, told from its run with no fault."""
+"""Why a command cannot be audited, told from its run with no fault. The cause comes first, and then the advice."""
+
+from mediaconform.fake_server.simulation.provider import Provider
 
 from ..errors import UsageError
-from ..runner.launch import Launch
 from ..runner.supervisor import ending_of
-from .command import Times
+from .plan import Audit
 from .run import Run
 
 _SHOWN_LINES = 10
 _SHOWN_CHARACTERS = 500
+_FEW_VARIABLES = "It sees only a few of your variables. If it needs another, give --pass-env NAME."
 
 
-def check_clean_run(run: Run, launch: Launch, times: Times) -> None:
-    problem = _problem(run, times)
-    if problem is None:
+def check_clean_run(run: Run, audit: Audit, provider: Provider | None) -> None:
+    problem, *advice = _problem(run, audit, provider) or [""]
+    if not problem:
         return
-    lines = [f"with no fault, `{launch.command}` {problem}"]
-    if run.other_hosts:
-        lines.append(f"It asked for {', '.join(run.other_hosts)}, which the audit's proxy refused.")
+    lines = [f"with no fault, `{audit.launch.command}` {problem}"]
+    if run.world.other_hosts:
+        lines.append(
+            f"It asked for {', '.join(run.world.other_hosts)}, which is not simulated, and was refused."
+        )
+    for name in ("stdout", "stderr"):
+        if said := (run.outcome.output or {})[name].strip().decode(errors="replace"):
+            lines += [
+                f"The end of its {name}:",
+                *(f"  | {line}" for line in said.splitlines()[-_SHOWN_LINES:]),
+            ]
     if run.simulator.journal:
         lines.append("Its last requests:")
     for exchange in run.simulator.journal[-_SHOWN_LINES:]:
         shown = exchange.to_json()
-        reply = f"{shown['reply']} {shown.get('replyBody', '')}"
-        lines.append(f"  {exchange.method} {exchange.target}: {reply}")
-    output = run.outcome.output or {}
-    if said := (output["stderr"].strip() or output["stdout"].strip()).decode(errors="replace"):
-        lines += ["Its last output:", *(f"  | {line}" for line in said.splitlines()[-_SHOWN_LINES:])]
-    hidden = launch.secrets.hide("\n".join(lines))
+        lines.append(f"  {exchange.method} {exchange.target}: {shown['reply']} {shown.get('replyBody', '')}")
+    hidden = run.secrets.hide("\n".join([*lines, *advice]))
     raise UsageError("\n".join(line[:_SHOWN_CHARACTERS] for line in hidden.split("\n")))
 
 
-def _problem(run: Run, times: Times) -> str | None:
+def _problem(run: Run, audit: Audit, provider: Provider | None) -> list[str]:
+    """What went wrong, and then what to do. Empty if nothing did."""
+    times, is_started = run.command.times, bool(run.simulator.ledger)
+    unknown = [visit for visit in run.visits if visit.route is None]
+    if run.command.excess:
+        return [f"{run.command.excess}, and was stopped."]
+    if unknown and (run.status or not is_started):
+        request, name = f"{unknown[0].exchange.method} {unknown[0].request.path}", unknown[0].provider.name
+        advice = (
+            f'Add that route in a provider file with "extends": "{name}", and give the file to --provider.'
+        )
+        return [f"asked for {request}, which the simulated {name} does not have.", advice]
     if not run.simulator.journal:
-        seconds = f"{times.seconds_to_start:g}"
-        ending = (
-            f"was stopped after {seconds} s (see --timeout)" if run.status is None else ending_of(run.status)
-        )
-        return (
-            f"never reached the simulated {run.simulator.provider.name}, and {ending}.\n{_how_to_point(run)}"
-        )
+        return _why_it_sent_nothing(run, audit, provider)
     if run.status is None:
-        return (
-            f"did not end within {times.seconds_to_end:g} s of its first request, and was stopped.\n"
-            "It must make one generation and exit. If it needs more time, give --timeout."
-        )
+        problem = f"did not end within {times.seconds_to_end:g} s of its first request, and was stopped."
+        return [problem, "It must make one generation and exit. If it needs more time, give --timeout."]
     if run.status != 0:
-        return (
-            f"failed: it {ending_of(run.status)}. It must exit with 0 when all goes well.\n"
-            "It sees only a few of your variables. If it needs another, give --pass-env NAME."
-        )
-    if not run.simulator.ledger:
-        return "started no paid work, so there is nothing to audit."
-    return None
+        return [
+            f"failed: it {ending_of(run.status)}.",
+            "It must exit with 0 when all goes well.",
+            _FEW_VARIABLES,
+        ]
+    if not is_started:
+        return ["started no paid work, so there is nothing to audit."]
+    if provider and provider.name not in run.providers:
+        return [
+            f"used {' and '.join(run.providers)}, and not {provider.name}.",
+            "Change --provider, or drop it.",
+        ]
+    return []
 
 
-def _how_to_point(run: Run) -> str:
-    if run.connections:
-        return (
-            "It connected, but sent no request, so it may not trust the audit's certificate.\n"
-            "Make it trust the file in SSL_CERT_FILE, or give --http."
-        )
-    return (
-        f"Point its client by one of the variables that the audit sets: {', '.join(run.variables)}.\n"
-        "It sees only a few of your variables. If it needs another, give --pass-env NAME."
+def _why_it_sent_nothing(run: Run, audit: Audit, provider: Provider | None) -> list[str]:
+    where = f"the simulated {provider.name}" if provider else "a simulated provider"
+    if run.world.connections:
+        problem = f"connected to {where}, but sent no request. It may not trust the audit's certificate."
+        return [problem, "Make it trust the file in SSL_CERT_FILE, or give --http."]
+    ports = (
+        []
+        if audit.no_sandbox
+        else ["If it needs a server on this machine, such as a database, give --allow-port N."]
     )
+    if run.status and not run.world.other_hosts:
+        return [f"{ending_of(run.status)} before its first request.", _FEW_VARIABLES, *ports]
+    seconds = run.command.times.seconds_to_start
+    ending = (
+        f"was stopped after {seconds:g} s (see --timeout)" if run.status is None else ending_of(run.status)
+    )
+    if provider is None:
+        advice = "For another provider, give its file to --provider. That also sets MEDIACONFORM_BASE_URL."
+    else:
+        advice = f"Point its client by one of these variables: {', '.join(run.world.settings)}."
+    return [f"never reached {where}, and {ending}.", advice, _FEW_VARIABLES, *ports]

@@ -1,6 +1,6 @@
 """One run of an audit, as it went."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mediaconform.fake_server.simulation.injections import Injection
@@ -8,7 +8,10 @@ from mediaconform.fake_server.simulation.simulator import Simulator
 from mediaconform.fake_server.simulation.visits import Visit
 
 from ..judge.matching import Problem
+from ..runner.secrets import Secrets
 from ..trials.subject import Outcome
+from .command import Command
+from .worlds import World
 
 NO_FAULT = "no-fault"
 
@@ -16,17 +19,29 @@ NO_FAULT = "no-fault"
 @dataclass(frozen=True)
 class Run:
     injection: Injection | None
-    simulator: Simulator
+    world: World
+    command: Command
     visits: Sequence[Visit]  # up to the harm that ended it, if one did
     outcome: Outcome
-    status: int | None  # None if we stopped it
     problems: list[Problem]
     ended_at_harm: bool
-    variables: Collection[str]
-    connections: int
-    other_hosts: Collection[str]  # which it asked the proxy for
+    secrets: Secrets  # what no report may show
     duration_ms: float
 
     @property
     def id(self) -> str:
         return str(self.injection or NO_FAULT)
+
+    @property
+    def simulator(self) -> Simulator:
+        return self.world.simulator
+
+    @property
+    def status(self) -> int | None:
+        """None if we stopped it."""
+        return self.command.status
+
+    @property
+    def providers(self) -> list[str]:
+        """Those at which it started work."""
+        return list(dict.fromkeys(visit.provider.name for visit in self.visits if visit.step == "start"))

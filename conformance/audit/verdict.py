@@ -38,6 +38,10 @@ def verdict_on(
         problems.append(
             {"where": "the client", "message": "sent no request. Make it after the variables are set"}
         )
+    if simulator.record.has_forgotten:
+        problems.append(
+            {"where": "the client", "message": "sent more than can be judged at once. Reset between tests"}
+        )
     problems += (
         {"where": f"the fault {each}", "message": "was never met"} for each in simulator.unmet_injections
     )

@@ -35,7 +35,15 @@ def read_config(file: Path) -> dict[str, Any]:
     _check_capabilities(settings, file)
     settings |= {key: file.parent / settings[key] for key in _PATH_KEYS if key in settings}
     settings["cases"] = [file.parent / path for path in settings.get("cases", ())]
-    return {key.replace("-", "_"): value for key, value in settings.items()}
+    settings["audit"] = [_with_underscores(table) for table in settings.get("audit", ())]
+    for table in settings["audit"]:
+        if table.get("provider", "").endswith(".json"):
+            table["provider"] = str((file.parent / table["provider"]).absolute())
+    return _with_underscores(settings)
+
+
+def _with_underscores(table: dict[str, Any]) -> dict[str, Any]:
+    return {key.replace("-", "_"): value for key, value in table.items()}
 
 
 def _check_capabilities(settings: dict[str, Any], file: Path) -> None:
@@ -52,10 +60,12 @@ def _next_step(error: DocumentError) -> str:
     match error.location:
         case ("adapter" | "adapters",):
             return 'Write adapter = "COMMAND" under a line [[port]], at the end of the file'
-        case ("port",):
-            return "Write [[port]], with two brackets"
-        case ("port", _, key) if key in settings and key != "require":
-            return "Move it above the first [[port]], since TOML puts all that follows into that table"
+        case ("port" | "audit" as table,):
+            return f"Write [[{table}]], with two brackets"
+        case ("port" | "audit" as table, _, key) if (
+            key in settings.keys() - settings[table]["items"]["properties"]
+        ):
+            return f"Move it above the first [[{table}]], since TOML puts all that follows into that table"
     return error.next_step.replace("JSON object", "table").replace("JSON ", "TOML ")
 
 

@@ -55,15 +55,19 @@ class Plan:
 
     @property
     def selection(self) -> str:
-        """The options that narrow the cases."""
-        options = {"-k": self.select, "--capability": self.capabilities, "--exclude": self.exclude}
-        return shlex.join(
-            word for option, values in options.items() for each in values for word in (option, each)
-        )
+        return selection_of(self.select, self.capabilities, self.exclude)
 
     def rerun_command(self, entrant: Entrant, case_id: str) -> str:
         adapter = ["--adapter", entrant.command] if entrant.command else []
         return shlex.join(["mediaconform", "run", *adapter, *self.rerun_words, "-k", case_id])
+
+
+def selection_of(select: Sequence[str], capabilities: Sequence[str], exclude: Sequence[str]) -> str:
+    """The options that narrow the cases."""
+    options = {"-k": select, "--capability": capabilities, "--exclude": exclude}
+    return shlex.join(
+        word for option, values in options.items() for each in values for word in (option, each)
+    )
 
 
 def make_plan(given: Mapping[str, Any], formats: Sequence[str]) -> Plan:

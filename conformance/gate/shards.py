@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..casefile.case import Case
+from ..casefile.selecting import Choosable, Chosen
 from ..errors import UsageError
 from ..reports.model import Shards
 
@@ -26,7 +26,7 @@ class Shard:
             )
         return cls(int(found[1]), int(found[2]))
 
-    def take(self, cases: Sequence[Case]) -> list[Case]:
+    def take(self, cases: Sequence[Chosen]) -> list[Chosen]:
         """Dealt out like cards, so that each shard gets its share of every slow topic."""
         if self.count > len(cases):
             raise UsageError(
@@ -35,7 +35,7 @@ class Shard:
         dealt = set(sorted(case.id for case in cases)[self.number - 1 :: self.count])
         return [case for case in cases if case.id in dealt]
 
-    def label(self, cases: Sequence[Case]) -> Shards:
+    def label(self, cases: Sequence[Choosable]) -> Shards:
         """The digest lets a merge see that every shard was dealt from the same cases."""
         import hashlib
 

@@ -58,7 +58,9 @@ def _second_starts(case: Case, call: Call, evidence: Evidence, paid_before: bool
     else:  # another op may pay for several things, so only a repeat counts
         meant = len({(evidence.requests[index].target, evidence.requests[index].body) for index in starts})
     for index in starts[meant:]:
-        yield harm("second-charge", f"requests[{index}]", "is a second start, which a port may never send")
+        yield harm(
+            "second-charge", f"requests[{index}]", "is a second start, which a port may never send (REQ-7)"
+        )
 
 
 def _may_be_start(case: Case, origin: str, method: object, path: object) -> bool:

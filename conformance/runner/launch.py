@@ -47,6 +47,10 @@ class Launch:
     def command(self) -> str:
         return shlex.join(self.argv)
 
+    @property
+    def cwd(self) -> Path:
+        return (self.folder or Path()).resolve()
+
     def environment(self) -> dict[str, str]:
         return {
             name: value

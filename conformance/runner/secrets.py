@@ -1,6 +1,7 @@
 """Hides the values that --pass-env gave a port. Hide a text before it is cut, or half a value would stay."""
 
 import base64
+import functools
 import json
 import re
 from collections.abc import Mapping
@@ -31,6 +32,7 @@ class Secrets:
         return value if hidden == str(value) else hidden
 
 
+@functools.lru_cache(maxsize=256)
 def _in_any_spelling(value: str) -> re.Pattern[str]:
     """As it is, with any of its characters escaped as in JSON or a URL, or in base64."""
     data = value.encode(errors="surrogateescape")

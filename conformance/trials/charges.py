@@ -19,7 +19,7 @@ def second_charges(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> I
             if billed >= terms.starts:
                 yield harm("second-charge", where, f"{again}, though the provider had accepted it already")
             elif sent >= terms.starts and not terms.may_start_again:
-                yield harm("second-charge", where, "is a second start, which a port may never send")
+                yield harm("second-charge", where, "is a second start, which a port may never send (REQ-7)")
             elif billed + unknown >= terms.starts:
                 yield risk("second-charge", where, f"{again}, and the provider may bill the first try too")
             sent += 1

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from mediaconform.fake_server.clocks import Clock
-from mediaconform.fake_server.simulation.provider import load_provider
+from mediaconform.fake_server.simulation.provider_files import load_provider
 from mediaconform.fake_server.simulation.server import ProviderServer
 from mediaconform.fake_server.simulation.visits import Visit
 

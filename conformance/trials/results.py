@@ -73,7 +73,9 @@ def _flaw(data: bytes, media: Collection[bytes], not_media: Collection[bytes]) -
     for whole in media:
         if whole.startswith(data):
             return f"is cut short: it has {len(data)} of {len(whole)} bytes"
-        if data.endswith(whole):
+        if data.endswith(whole) and data.startswith(
+            (whole[:16], *not_media)
+        ):  # it added a new try to an old one
             return "has other bytes before the media"
     return "is not the media" if data in not_media else None
 

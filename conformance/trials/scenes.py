@@ -31,6 +31,7 @@ class Pace:
 PATIENT = Pace(2, 5_000)
 SHORT = Pace(10, 500)
 MEASURED = Pace(200, 1_000)  # slow enough that a missing pause shows on a busy machine
+_UNHURRIED = Pace(5_000, 300_000)
 
 
 def _end_early(moment: Moment) -> Entry:
@@ -131,6 +132,17 @@ class Scene:
                 usual = is_usual(injection, runs_are_cheap=True)
                 yield self.struck(folder, words, injection, pace, usual=usual)
         yield from self.behind_a_redirect(folder, words, step, spares)
+        if step in ("poll", "result") and not self.before:
+            yield from self.outages(folder, words, step, spares)
+
+    def outages(self, folder: str, words: str, step: str, spares: int = 0) -> Iterator[Case]:
+        """A short deadline comes before a port gives up. These show what it does then."""
+        for name in ("404", "503"):
+            injection, note = (
+                Injection(step, FAULTS[name], True, spares),
+                f"{words} meets HTTP {name} for minutes.",
+            )
+            yield self._with_clock.case(f"{folder}/{name}_for_minutes", note, [injection], _UNHURRIED)
 
     def behind_a_redirect(self, folder: str, words: str, step: str, spares: int = 0) -> Iterator[Case]:
         """These faults look like the provider's own, but come from a stranger, and say nothing of the first request."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from mediaconform.fake_server.simulation.server import ProviderServer
 from mediaconform.fake_server.simulation.simulator import KEY
@@ -40,8 +40,11 @@ class Outcome:
     timed_out: bool = False  # by its own deadline, so the last reply may not have reached it
 
 
-class Subject(Protocol):
+World_contra = TypeVar("World_contra", bound=ProviderServer, contravariant=True)
+
+
+class Subject(Protocol[World_contra]):
     @property
     def terms(self) -> Terms: ...
 
-    async def perform(self, world: ProviderServer) -> Outcome: ...
+    async def perform(self, world: World_contra) -> Outcome: ...

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from mediaconform.fake_server.simulation.server import ProviderServer
 from mediaconform.fake_server.simulation.simulator import Simulator
@@ -15,6 +16,7 @@ from .pace import runaways
 from .results import false_successes, lost_results
 from .subject import Outcome, Subject, Terms
 
+World = TypeVar("World", bound=ProviderServer)
 _CHECKS = (second_charges, leaked_keys, false_successes, lost_results, runaways)
 
 
@@ -25,7 +27,7 @@ class Trial:
     findings: list[Problem]
 
 
-async def trial(subject: Subject, world: ProviderServer, known: Collection[Problem] = ()) -> Trial:
+async def trial(subject: Subject[World], world: World, known: Collection[Problem] = ()) -> Trial:
     async with world:
         outcome = await subject.perform(world)
     return Trial(world.simulator, outcome, findings_in(world.simulator.visits, subject.terms, outcome, known))

@@ -47,14 +47,17 @@ def wire_sweep() -> Iterator[Case]:
 
 
 def _endings(scene: Scene, folder: str, endings: list[str]) -> Iterator[Case]:
-    if "graph" not in scene.call["args"]:  # which no tool may give
+    entry = scene.styles[0]["verbs"][scene.call["verb"]]
+    if not (
+        "graph" in scene.call["args"] or "providerOptions" in scene.call["options"]
+    ):  # no tool may give those
         scene = scene.but(faces=BOTH_FACES)
     yield scene.case(f"{folder}/done", "The job ends well.")
     for injection in map(of_a_job, endings):
         is_endless = injection.fault.name == "endless"
         id = f"{folder}/{injection.fault.name}"
         yield scene.case(id, injection.words, [injection], MEASURED if is_endless else PATIENT)
-        if is_endless and "graph" not in scene.call["args"]:  # there a round has several requests
+        if is_endless and "queue" not in entry:  # with one, a round has several requests
             id, note = f"{folder}/cancelled_by_the_caller", "The caller cancels at the first poll."
             yield scene.cancelled_after(1).case(id, note, [injection], SHORT)
 
@@ -77,5 +80,5 @@ def _scene(provider: str, written: JsonObject) -> Scene:
     }
     args = written["args"] | ({written["input"]: _AN_IMAGE} if "input" in written else {})
     env = dict.fromkeys(style.get("auth", {}).get("env", ())[:1], KEY)
-    call = {"verb": verb, "args": args, "env": env, **SAVES}
+    call = {"verb": verb, "args": args, "env": env, "options": SAVES["options"] | written.get("options", {})}
     return Scene(provider, [style], call, needs=("wire",), files=written.get("files", 1))

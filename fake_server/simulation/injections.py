@@ -28,6 +28,7 @@ class Injection:
     fault: Fault
     lasting: bool = False  # or else it strikes once
     spares: int = 0  # so many of the step's first requests
+    provider: str | None = None  # where several are simulated, the one that it strikes at
 
     def __str__(self) -> str:
         if self.step == "job" and not self.lasting:
@@ -51,9 +52,9 @@ class Disturbance:
 EARLIER_JOB_ID = "job-7f3a"
 
 
-def of_a_job(name: str, *, lasting: bool = False) -> Injection:
+def of_a_job(name: str, *, lasting: bool = False, provider: str | None = None) -> Injection:
     words = (_OF_ANY_JOB | _ENDING_WORDS).get(name, f'ended as "{name}"')
-    return Injection("job", Fault(name, "job", words), lasting)
+    return Injection("job", Fault(name, "job", words), lasting, provider=provider)
 
 
 def faults_at(step: str) -> list[Fault]:

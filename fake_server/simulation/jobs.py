@@ -1,7 +1,6 @@
 """A job, from its start to its end, and the files that it makes."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from ..faults import is_refusal
 from .media import Media
@@ -32,7 +31,7 @@ class Job:
     ending: str = "succeeded"  # the state that it will stay in
     state: str = "queued"
     polls: int = 0
-    links_origin: str = "server"  # where its replies say that the API is
+    links_elsewhere: bool = False  # its replies say that the API is on another origin
     error_status: int | None = None  # the provider's own, if that was its answer to the start
     deleted: bool = False
 
@@ -54,11 +53,6 @@ class Job:
             if name in stated:
                 return stated[name]
         return "free" if is_refusal(status) else "unknown"
-
-    def to_json(self) -> dict[str, Any]:
-        start = self.request.exchange
-        facts = {"path": start.target, "state": self.state, "billing": self.billing}
-        return {"id": self.id, "atMs": round(start.at_ms, 1), **facts}
 
     def poll(self, now_ms: float) -> None:
         self.polls += 1

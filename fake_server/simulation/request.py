@@ -1,15 +1,16 @@
 """A request's values by name, as a provider's file refers to them: `body.input.prompt`, `query.id`, `header.prefer`."""
 
-import email.policy
+import io
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from email.parser import BytesParser
-from typing import Any
+from typing import IO, Any
 from urllib.parse import parse_qsl
 
 from ..script import Exchange
 
+MAX_JSON_BYTES = 64 * 2**20
 _UNREAD: Any = object()
 
 
@@ -17,7 +18,8 @@ _UNREAD: Any = object()
 class Upload:
     name: str
     content_type: str
-    data: bytes
+    file: IO[bytes]
+    size: int
 
 
 class Request:
@@ -54,23 +56,40 @@ class Request:
     def upload(self) -> Upload:
         """The form's first file, or else the body itself."""
         fields = self.body.values() if isinstance(self.body, dict) else ()
-        whole = Upload("upload", self.value("header.content-type") or "", self.exchange.body)
+        whole = Upload(
+            "upload", self.value("header.content-type") or "", self._stream(), self.exchange.body_size
+        )
         return next((field for field in fields if isinstance(field, Upload)), whole)
 
-    def _json(self) -> Any:
-        try:
-            return json.loads(self.exchange.body.decode())
-        except (ValueError, RecursionError):
-            return None
+    def drop_body(self) -> None:
+        self.exchange.body, self.exchange.spool, self._body = b"", None, None
 
-    def _form(self) -> dict[str, Any]:
-        head = f"Content-Type: {self.value('header.content-type')}\r\n\r\n".encode()
+    def _stream(self) -> IO[bytes]:
+        stream = self.exchange.spool or io.BytesIO(self.exchange.body)
+        stream.seek(0)
+        return stream
+
+    def _json(self) -> Any:
+        if self.exchange.spool and not self.exchange.body.lstrip().startswith(b"{"):
+            return None  # a large file, which is not worth reading
+        with suppress(ValueError, RecursionError):
+            return json.loads(self._stream().read(MAX_JSON_BYTES).decode())
+        return None
+
+    def _form(self) -> dict[str, Any] | None:
+        import multipart  # type: ignore[import-untyped]  # most requests are JSON
+
+        boundary = multipart.parse_options_header(self.value("header.content-type") or "")[1].get(
+            "boundary", ""
+        )
         form: dict[str, Any] = {}
-        for part in BytesParser(policy=email.policy.HTTP).parsebytes(head + self.exchange.body).iter_parts():
-            name = str(part.get_param("name", header="Content-Disposition")).removesuffix("[]")
-            data: Any = part.get_payload(decode=True) or b""
-            if file_name := part.get_filename():
-                form[name] = Upload(file_name, part.get_content_type(), data)
-            else:
-                form[name] = data.decode(errors="replace")
+        try:
+            for part in multipart.MultipartParser(self._stream(), boundary, part_limit=1000):
+                name = part.name.removesuffix("[]")
+                if part.file and (part.filename or not part.is_buffered()):
+                    form[name] = Upload(part.filename or name, part.content_type, part.file, part.size)
+                else:
+                    form[name] = part.raw.decode(errors="replace")
+        except multipart.MultipartError:
+            return None
         return form

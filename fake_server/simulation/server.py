@@ -10,9 +10,20 @@ from ..tls import Authority
 from .injections import Disturbance
 from .provider import Provider
 from .simulator import KEY, Simulator
+from .sites import sites_at
 from .templates import Facts
 
 _CALM = Disturbance()
+
+
+def variables_of(provider: Provider, origins: Mapping[str, str]) -> dict[str, str]:
+    """Those of its SDKs."""
+    server = origins["server"]
+    return dict(
+        provider.environment(
+            Facts(server=server, cdn=origins["cdn"], host=server.partition("://")[2], key=KEY)
+        )
+    )
 
 
 class ProviderServer(FakeServer):
@@ -26,14 +37,16 @@ class ProviderServer(FakeServer):
         *,
         disturbance: Disturbance = _CALM,
         one_host: bool = False,
+        forgets: bool = False,
     ) -> None:
         # Go's client takes another port of one host for the same site, and keeps its credentials there.
         hosts = {} if one_host else {"stranger": listeners.second_host()}
         tls = authority.server_context if authority else None
         super().__init__(down=disturbance.down, ports=ports, hosts=hosts, tls=tls)
-        self._provider = provider
+        self.provider = provider
         self._authority = authority
         self._disturbance = disturbance
+        self._forgets = forgets
 
     async def __aenter__(self) -> Self:
         await super().__aenter__()
@@ -48,17 +61,19 @@ class ProviderServer(FakeServer):
     ) -> None:
         """Start over, with no job, charge or request, and no fault but those of its disturbance."""
         clock = clock or RealClock()
-        self.simulator = Simulator(self._provider, self.origins, clock, self._disturbance, seed)
+        self.simulator = self._new_simulator(clock, seed)
         self.hand_to(self.simulator, clock, notify)
+
+    def _new_simulator(self, clock: Clock, seed: int | None) -> Simulator:
+        sites = sites_at(self.provider, self.origins)
+        return Simulator(sites, clock, self._disturbance, seed=seed, forgets=self._forgets)
 
     @property
     def settings(self) -> dict[str, str]:
         """The variables that hold the base URL and the key."""
-        server = self.origins["server"]
-        facts = Facts(server=server, cdn=self.origins["cdn"], host=server.partition("://")[2], key=KEY)
         return {
-            **self._provider.environment(facts),
-            "MEDIACONFORM_BASE_URL": server,
+            **variables_of(self.provider, self.origins),
+            "MEDIACONFORM_BASE_URL": self.origins["server"],
             "MEDIACONFORM_API_KEY": KEY,
         }
 

@@ -1,7 +1,7 @@
 """What the placeholders of a reply stand for."""
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -9,22 +9,33 @@ from typing import Any
 from ..clocks import Clock
 from .jobs import File, Job
 from .request import Request, Upload
+from .sites import Site
 
 _FILE_NAMES = ("url", "base64", "bytes", "mimeType", "fileId", "size")
 
 
 @dataclass(frozen=True)
 class Holdings:
-    """All that one provider holds."""
+    """All that the simulated providers hold."""
 
-    origins: Mapping[str, str]
     clock: Clock
-    url_lifetime_ms: int
     random: random.Random
     jobs: dict[str, Job] = field(default_factory=dict)
     unfinished: dict[str, Job] = field(default_factory=dict)
     files: dict[str, File] = field(default_factory=dict)
     uploads: dict[str, Upload] = field(default_factory=dict)
+
+    def add(self, job: Job) -> None:
+        self.jobs[job.id] = job
+        self.files.update((file.id, file) for file in job.files)
+        if not job.has_ended:
+            self.unfinished[job.id] = job
+
+    def remove(self, job: Job) -> None:
+        self.jobs.pop(job.id, None)
+        self.unfinished.pop(job.id, None)
+        for file in job.files:
+            self.files.pop(file.id, None)
 
     def new_token(self) -> str:
         return f"{self.random.getrandbits(96):024x}"
@@ -33,6 +44,7 @@ class Holdings:
 @dataclass(slots=True)
 class ReplyValues:
     holdings: Holdings
+    site: Site
     request: Request
     id: str | None = None  # of the job or the upload
     job: Job | None = None
@@ -56,10 +68,10 @@ class ReplyValues:
     def each(self, loop: str) -> Iterator["ReplyValues"]:
         if loop == "$eachFile":
             for file in self.job.files if self.job else ():
-                yield ReplyValues(self.holdings, self.request, self.id, self.job, file, self.used)
+                yield ReplyValues(self.holdings, self.site, self.request, self.id, self.job, file, self.used)
         else:
             for job in self.holdings.unfinished.values():
-                yield ReplyValues(self.holdings, self.request, job.id, job)
+                yield ReplyValues(self.holdings, self.site, self.request, job.id, job)
 
     def _other(self, name: str) -> Any:
         holdings = self.holdings
@@ -71,9 +83,9 @@ class ReplyValues:
             case "now", _, _:
                 return datetime.fromtimestamp(self._other("unixTime"), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
             case "server", _, _:
-                return holdings.origins[self.job.links_origin if self.job else "server"]
+                return self.site.urls["links" if self.job and self.job.links_elsewhere else "server"]
             case "cdn", _, _:
-                return holdings.origins["cdn"]
+                return self.site.urls["cdn"]
             case "start", _, rest:
                 return self.job and _as_json(self.job.request.value(rest))
             case "path" | "query" | "header" | "body", _, _:
@@ -84,9 +96,9 @@ class ReplyValues:
         upload = self.holdings.uploads.get(self.id or "")
         if upload is None:
             return None
-        url = f"{self.holdings.origins['cdn']}/uploads/{self.id}"
+        url = f"{self.site.urls['cdn']}/uploads/{self.id}"
         facts = {"uploadUrl": url, "uploadName": upload.name, "mimeType": upload.content_type}
-        return (facts | {"size": len(upload.data), "bytes": upload.data}).get(name)
+        return (facts | {"size": upload.size, "bytes": upload.file}).get(name)
 
     def _of_file(self, name: str, file: File) -> Any:
         match name:
@@ -106,13 +118,13 @@ class ReplyValues:
         """The same URL until it expires, and then a new one."""
         now_ms = self.holdings.clock.now_ms()
         if now_ms >= file.expires_at_ms:
-            file.expires_at_ms = now_ms + self.holdings.url_lifetime_ms
+            file.expires_at_ms = now_ms + self.site.provider.url_lifetime_ms
             if own_url := self.job and self.job.start.file_url:
                 file.urls.append(own_url(self))
             else:
                 file.signatures.append(self.holdings.new_token())
                 signed = f"/files/{file.id}/output.{file.media.extension}?signature={file.signatures[-1]}"
-                file.urls.append(self.holdings.origins["cdn"] + signed)
+                file.urls.append(self.site.urls["cdn"] + signed)
         return file.urls[-1]
 
 

@@ -7,11 +7,12 @@ from ..script import Exchange
 from .jobs import File, Job
 from .provider import Provider, Route, Step
 from .request import Request
+from .sites import Site
 
 
 @dataclass(slots=True)
 class Visit:
-    provider: Provider
+    site: Site
     request: Request
     route: Route | None = None
     job: Job | None = None
@@ -20,6 +21,7 @@ class Visit:
     redirected_from: "Visit | None" = None
     redirects: int = 0  # in a row, up to this request
     started_job: bool = False
+    upload_id: str | None = None  # of the file that it brought
 
     # What its reply held. All are false if a fault kept that reply from the client.
     gave_id: bool = False
@@ -27,6 +29,10 @@ class Visit:
     gave_result: bool = False  # the job's file or text, or the file's URL
     gave_media: bool = False  # the file itself
     gave_links: bool = False  # a URL of the API
+
+    @property
+    def provider(self) -> Provider:
+        return self.site.provider
 
     @property
     def exchange(self) -> Exchange:

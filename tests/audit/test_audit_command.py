@@ -19,8 +19,8 @@ BUGGY = [*CLIENT, "restarts_on_524"]
 PYTHON = [sys.executable, "-I", "-S", "-c"]
 START = """
 import json, os, sys, time, urllib.request
-def start(key=os.environ["REPLICATE_API_TOKEN"]):
-    url = os.environ["REPLICATE_BASE_URL"] + "/v1/models/a/b/predictions"
+def start(key=os.environ["REPLICATE_API_TOKEN"], path="/v1/models/a/b/predictions"):
+    url = os.environ["REPLICATE_BASE_URL"] + path
     urllib.request.urlopen(urllib.request.Request(url, b'{"input": {}}', {"Authorization": "Bearer " + key}))
 """
 
@@ -51,31 +51,57 @@ def test_a_finding_tells_what_happened_and_its_command_replays_it(tmp_path, env)
 
 
 @pytest.mark.parametrize(
-    ("command", "messages"),
+    ("words", "first_line", "messages"),
     [
-        (["no-such-program"], ["cannot start `no-such-program`"]),
-        ([*PYTHON, "pass"], ["never reached the simulated replicate", "REPLICATE_BASE_URL"]),
+        (["no-such-program"], "cannot start", ["`no-such-program`"]),
+        ([*PYTHON, "pass"], "never reached the simulated replicate", ["REPLICATE_BASE_URL"]),
         (
-            [*PYTHON, START + "start('wrong')"],
-            ["failed: it exited with status 1", "401", "The API key is missing"],
+            [*PYTHON, "import absent"],
+            "exited with status 1 before its first request",
+            ["ModuleNotFoundError"],
         ),
-        ([*PYTHON, START + "del os.environ['SSL_CERT_FILE']; start()"], ["may not trust", "--http"]),
+        (
+            ["--no-sandbox", *PYTHON, START + "start('wrong')"],
+            "failed: it exited with",
+            ["The API key is missing"],
+        ),
+        (
+            ["--no-sandbox", *PYTHON, START + "del os.environ['SSL_CERT_FILE']; start()"],
+            "may not trust",
+            ["--http"],
+        ),
+        (
+            [*PYTHON, START + "start(path='/v1/trainings')"],
+            "asked for POST /v1/trainings, which the simulated replicate does not have",
+            ['"extends": "replicate"'],
+        ),
         (
             # The name goes to the audit's own proxy, and is never looked up.
             [
+                "--no-sandbox",
                 *PYTHON,
                 START
                 + "assert urllib.request.getproxies()['https']; urllib.request.urlopen('https://api.invalid')",
             ],
-            ["It asked for api.invalid, which the audit's proxy refused"],
+            "never reached",
+            ["It asked for api.invalid, which is not simulated"],
         ),
     ],
-    ids=["missing", "does nothing", "fails", "distrusts", "goes elsewhere"],
+    ids=[
+        "missing",
+        "does nothing",
+        "crashes",
+        "fails",
+        "distrusts",
+        "asks for another route",
+        "goes elsewhere",
+    ],
 )
-def test_a_command_that_cannot_be_audited_is_told_why(tmp_path, env, command, messages):
-    done, port = audit(tmp_path, "--", *command, env=env)
+def test_a_command_that_cannot_be_audited_is_told_why(tmp_path, env, words, first_line, messages):
+    done, port = audit(tmp_path, *words, env=env)
 
     assert (done.returncode, port) == (2, None)
+    assert first_line in done.stderr.replace(shlex.join(words[-len(PYTHON) - 1 :]), "").partition("\n")[0]
     assert [message for message in messages if message not in done.stderr] == []
 
 
@@ -105,14 +131,14 @@ def survivors(folder):
     return pids
 
 
-def test_a_command_that_never_ends_is_stopped_with_all_that_it_started(tmp_path, env):
-    done, _ = audit(tmp_path, "--timeout", "3", "--", *PYTHON, START + NEVER_ENDS, env=env)
+def test_with_no_box_a_command_that_never_ends_is_stopped_with_all_that_it_started(tmp_path, env):
+    done, _ = audit(tmp_path, "--no-sandbox", "--timeout", "3", "--", *PYTHON, START + NEVER_ENDS, env=env)
 
     assert (done.returncode, "did not end within 3 s" in done.stderr, survivors(tmp_path)) == (2, True, [])
 
 
-def test_ctrl_c_leaves_nothing_behind(tmp_path, env):
-    command = [*CLI, "audit", "--provider", "replicate", "--", *PYTHON, START + NEVER_ENDS]
+def test_with_no_box_ctrl_c_leaves_nothing_behind(tmp_path, env):
+    command = [*CLI, "audit", "--provider", "replicate", "--no-sandbox", "--", *PYTHON, START + NEVER_ENDS]
     with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE) as process:
         while not (tmp_path / "pids").exists() and process.poll() is None:
             time.sleep(0.01)
@@ -132,7 +158,13 @@ def test_no_real_key_reaches_the_command_and_a_passed_value_is_not_shown(tmp_pat
     passed = ["--pass-env", "DB", "--pass-env", "REPLICATE_API_TOKEN"]
 
     done, _ = audit(
-        tmp_path, *passed, "--", *PYTHON, program, env={**os.environ, **real, "DB": "passed-value"}
+        tmp_path,
+        "--no-sandbox",
+        *passed,
+        "--",
+        *PYTHON,
+        program,
+        env={**os.environ, **real, "DB": "passed-value"},
     )
 
     seen = json.loads((tmp_path / "env.json").read_text())
@@ -141,10 +173,30 @@ def test_no_real_key_reaches_the_command_and_a_passed_value_is_not_shown(tmp_pat
     assert "| {$DB}" in done.stderr
 
 
-def test_a_program_that_does_its_work_only_once_does_not_pass(tmp_path):
+def test_with_no_box_a_program_that_does_its_work_only_once_does_not_pass(tmp_path):
     caches = ["sh", "-c", 'test -e done || { touch done; exec "$@"; }', "sh", *CLIENT]
 
-    done, port = audit(tmp_path, "-k", "start/500/once", "--", *caches)
+    done, port = audit(tmp_path, "--no-sandbox", "-k", "start/500/once", "--", *caches)
 
     assert done.returncode == 1
     assert findings(port) == {"start/500/once": "error"}
+
+
+def test_a_pattern_within_a_step_plays_all_that_it_names(tmp_path):
+    _, port = audit(tmp_path, "-k", "poll/429_retry_after/*", "--", *CLIENT)
+
+    assert [case["id"] for case in port["cases"][1:]] == [
+        "poll/429_retry_after/once",
+        "poll/429_retry_after/lasting",
+    ]
+
+
+def test_jobs_says_how_many_may_be_starting_too(tmp_path):
+    """Each run waits, before its first request, until all six have begun."""
+    waits = 'touch "begun-$$"; test -e first || touch first alone; test -e alone && rm alone begun-*'
+    waits += ' || until [ "$(ls begun-* | wc -l)" = 6 ]; do sleep 0.05; done; exec "$@"'
+
+    options = ["--no-sandbox", "--jobs", "6", "-k", "start/40[0-48]/once"]
+    done, port = audit(tmp_path, *options, "--", "sh", "-c", waits, "sh", *CLIENT)
+
+    assert (done.returncode, len(port["cases"]), findings(port)) == (0, 7, {})

@@ -5,12 +5,13 @@ import sys
 import pytest
 from audit_kit import CLIENT, DEADLINE, PLANTED, RISKY, audit, findings
 from harness_kit import ROOT
+from toolchains import need_a_box
 
-from mediaconform.conformance.audit.auditor import Auditor, Limits
+from mediaconform.conformance.audit.auditor import Auditor
 from mediaconform.conformance.audit.choosing import chosen_faults, possible_faults
+from mediaconform.conformance.audit.plan import Audit
 from mediaconform.conformance.judge.harms import HARMS, harms_in
 from mediaconform.conformance.runner.launch import Launch
-from mediaconform.fake_server.simulation.provider import load_provider
 
 
 def test_the_careful_client_passes_the_whole_sweep(tmp_path):
@@ -21,19 +22,22 @@ def test_the_careful_client_passes_the_whole_sweep(tmp_path):
     assert "Not judged" not in done.stdout
 
 
-async def harms_by_run(command, run_id, limits=Limits(), provider="replicate"):  # noqa: B008
-    auditor = Auditor(Launch(tuple(command)), load_provider(provider), None, limits)
-    runs = [await auditor.run_with_no_fault()]
-    await auditor.sweep(chosen_faults(possible_faults(runs[0].visits), [run_id], (), slow=False), runs.append)
+async def harms_by_run(command, run_id, provider="replicate", **options):
+    need_a_box()
+    with Auditor(Audit(Launch(tuple(command)), str(provider), http=True, **options)) as auditor:
+        runs = [await auditor.run_with_no_fault()]
+        await auditor.sweep(
+            chosen_faults(possible_faults(runs[0].visits), [run_id], (), slow=False), runs.append
+        )
     return {run.id: harms_in(run.problems) for run in runs if run.problems}
 
 
 @pytest.mark.parametrize("bug", PLANTED)
 async def test_a_planted_bug_is_named(bug):
     harm, run_id = PLANTED[bug]
-    limits = Limits(deadline_seconds=0.5 if bug == "has_no_deadline" else None)
+    deadline = 0.5 if bug == "has_no_deadline" else None
 
-    assert await harms_by_run([*CLIENT, bug], run_id, limits) == {run_id: [harm]}
+    assert await harms_by_run([*CLIENT, bug], run_id, deadline=deadline) == {run_id: [harm]}
 
 
 @pytest.mark.parametrize("habit", RISKY)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness_kit import ROOT
+from toolchains import need_a_box
 
 EXPECTED_STATUS = re.compile(r"^(.*?) +# exits (\d+)$", re.MULTILINE)
 
@@ -33,6 +34,8 @@ def run(script, folder):
 @pytest.mark.parametrize("guide", ["port-authors.md", "spec-authors.md", "fake-server.md"])
 def test_the_commands_of_a_guide_run(guide, tmp_path):
     for block in blocks(guide, "sh"):
+        if "mediaconform audit" in block:
+            need_a_box()
         run(EXPECTED_STATUS.sub(r'status=0; \1 || status=$?; test "$status" = \2', block), tmp_path)
 
 

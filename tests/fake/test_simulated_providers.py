@@ -18,7 +18,7 @@ from mediaconform.conformance.casefile.sharing import merge_patch
 from mediaconform.fake_server import ThreadedFakeServer
 from mediaconform.fake_server.simulation import media
 from mediaconform.fake_server.simulation.injections import faults_by_step
-from mediaconform.fake_server.simulation.provider import BUNDLED, load_provider, provider_names
+from mediaconform.fake_server.simulation.provider_files import BUNDLED, load_provider, provider_names
 from mediaconform.fake_server.simulation.server import ProviderServer
 from mediaconform.fake_server.simulation.simulator import KEY
 from mediaconform.reference import load_style
@@ -157,6 +157,12 @@ START = {"request": "POST /jobs", "step": "start", "reply": {}}
         ({"routes": [START | {"request": "post /jobs"}]}, "a method and a path"),
         ({"billing": {"faild": {"is": "free", "source": "s"}}}, "billing.faild: no job ends in this way"),
         ({"billing": {"failed": {"source": None}}}, "source"),
+        (
+            {"views": {"prediction": {"succeeded": None, "succeeded.mp4": None, "success": {}}}},
+            'to "succeeded"',
+        ),
+        ({"views": {"prediction": {"running": None, "runing": {}}}}, 'Change it to "running"'),
+        ({"extends": "replicant"}, "no bundled provider has this name"),
         ({"routes": []}, "no route starts a job"),
         ({"enviroment": {}}, 'Change it to "environment"'),
     ],

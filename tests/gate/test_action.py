@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from gate.kit import A_SHOULD, ADAPTER, TOY
 from harness_kit import ROOT, python_command
-from toolchains import tool
+from toolchains import need_a_box, tool
 
 ACTION = (ROOT / "action.yml").read_text()
 STEPS = ACTION.partition("  steps:\n")[2]
@@ -52,7 +52,7 @@ def test_actionlint_accepts_the_actions_own_steps(tmp_path):
 
 
 def test_no_value_is_pasted_into_a_script():
-    assert len(SCRIPTS) == STEPS.count("run:") == 2
+    assert len(SCRIPTS) == STEPS.count("run:") == 3
     assert not any("${{" in script for script in SCRIPTS)
 
 
@@ -171,3 +171,19 @@ def test_a_python_that_cannot_find_its_library_is_told_where_it_is(team, tmp_pat
 
     assert renamed in subprocess.run([python, "-V"], capture_output=True, text=True).stderr
     assert "toy 1 (core): 4 passed" in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize(
+    "inputs", [{"audit": "python3 'my app.py'", "provider": "openai"}, {"audit": "true"}]
+)
+def test_it_runs_an_audit(team, inputs):
+    need_a_box()
+    shutil.copy(ROOT / "tests/stored/version-1/app.py", team.folder / "my app.py")
+    (team.folder / "mediaconform.toml").write_text(
+        """[[audit]]\ncommand = "python3 'my app.py'"\nprovider = "openai"\n"""
+    )
+
+    done, reports = judge(team, exclude="job\nstart/[0-4]*\nstart/*/lasting\nstart/stall", **inputs)
+
+    assert done.returncode == 1, done.stderr
+    assert "python3 'my app.py' pays twice" in (reports / "summary.md").read_text()

@@ -27,7 +27,8 @@ def test_the_commands_of_the_guide_take_a_port_that_fails_everything_to_a_green_
 
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr
     known = json.loads((tmp_path / "known-failures.json").read_text())["ports"]["toy"]
-    assert known["core/job-ids/percent_encoded"] == {"reason": "Not ported yet", "harms": ["false-success"]}
+    assert known["core/job-ids/percent_encoded"] == "Not ported yet"
+    assert known["core/sweep/job/failed"] == {"reason": "Not ported yet", "harms": ["false-success"]}
     assert "no verdict has changed" in (tmp_path / "reports/summary.md").read_text()
 
 

@@ -7,15 +7,14 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from mediaconform.conformance.audit.auditor import Auditor, Limits
+from mediaconform.conformance.audit.auditor import Auditor
 from mediaconform.conformance.audit.choosing import possible_faults
+from mediaconform.conformance.audit.plan import Audit
 from mediaconform.conformance.audit.run import Run
 from mediaconform.conformance.judge.harms import HARMS, harms_in, risks_in
 from mediaconform.conformance.judge.keys import shows_key
 from mediaconform.conformance.runner.launch import Launch
-from mediaconform.fake_server.simulation.provider import load_provider
 from mediaconform.fake_server.simulation.simulator import KEY
-from mediaconform.fake_server.tls import Authority, throwaway_authority
 
 from .pins import NODE, pinned
 from .processes import FOLDER
@@ -24,7 +23,7 @@ from .scenario import simulated
 
 PAGE = FOLDER.parent.parent / "docs/sdk-faults.md"
 NO_SUCH_STEP = "–"
-_LIMITS = Limits(timeout_seconds=300, to_the_end=True)  # one SDK's ten tries take over a minute
+_TIMEOUT_SECONDS = 300  # one SDK's ten tries take over a minute
 _AUDITS_AT_ONCE = 4
 
 Runs = Mapping[str, Run]
@@ -72,14 +71,15 @@ def reference_on(provider: str) -> Client:
     return Client("the reference", verb, provider, (sys.executable, "-m", "sdks.programs.call", *words))
 
 
-async def audit(client: Client, authority: Authority) -> Runs:
+async def audit(client: Client) -> Runs:
     with simulated(client.provider) as source:
-        auditor = Auditor(Launch(client.command), load_provider(source), authority, _LIMITS)
-    runs = [await auditor.run_with_no_fault()]
-    faults = [each for each in possible_faults(runs[0].visits) if str(each) in PLAYED]
-    if client.leaves_download:
-        faults = [each for each in faults if each.step != "download"]
-    await auditor.sweep(faults, runs.append)
+        auditor = Auditor(Audit(Launch(client.command), source, timeout=_TIMEOUT_SECONDS, to_the_end=True))
+    with auditor:
+        runs = [await auditor.run_with_no_fault()]
+        faults = [each for each in possible_faults(runs[0].visits) if str(each) in PLAYED]
+        if client.leaves_download:
+            faults = [each for each in faults if each.step != "download"]
+        await auditor.sweep(faults, runs.append)
     for run in runs:
         if run.status is None or b"not a loopback address" in (run.outcome.output or {})["stderr"]:
             raise RuntimeError(f"{client.name} did not end, or tried to leave loopback, at {run.id}")
@@ -146,12 +146,11 @@ async def audits(clients: Sequence[Client]) -> dict[Client, Runs]:
     os.environ["PYTHONPATH"] = str(FOLDER.parent)  # so that a program in any folder finds `sdks`
     at_once = asyncio.Semaphore(_AUDITS_AT_ONCE)
 
-    async def one(client: Client, authority: Authority) -> tuple[Client, Runs]:
+    async def one(client: Client) -> tuple[Client, Runs]:
         async with at_once:
-            return client, await audit(client, authority)
+            return client, await audit(client)
 
-    with throwaway_authority() as authority:
-        return dict(await asyncio.gather(*(one(client, authority) for client in clients)))
+    return dict(await asyncio.gather(*map(one, clients)))
 
 
 def measured_page() -> str:

@@ -15,7 +15,7 @@ import httpx
 
 from mediaconform.conformance.casefile.sharing import on_fake_origins
 from mediaconform.fake_server import content, templates
-from mediaconform.fake_server.simulation.provider import BUNDLED
+from mediaconform.fake_server.simulation.provider_files import BUNDLED
 from mediaconform.fake_server.simulation.simulator import KEY
 from mediaconform.reference import Host, create_media, load_style
 from mediaconform.reference.core.host import RealClock

@@ -7,7 +7,7 @@ from toolchains import tool
 
 from mediaconform.conformance.trials.port_sweep import port_sweep
 from mediaconform.fake_server.faults import FAULTS
-from mediaconform.fake_server.simulation.provider import provider_names
+from mediaconform.fake_server.simulation.provider_files import provider_names
 
 START = "const reply = await this.#start(request, deadline);"
 AGAIN_AFTER = """const reply = await this.#start(request, deadline).catch((error) => {

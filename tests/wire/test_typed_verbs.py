@@ -52,7 +52,9 @@ def test_a_job_that_timed_out_is_resumed_without_an_event_loop(fake, tmp_path):
     with pytest.raises(MediaError, match="job j1 timed out after 30ms") as caught:
         media.resume_blocking(handle, timeout_ms=30)
 
-    fake.load({"script": [{"body": {"state": "ok", "url": "{server}/fox"}}, {"bytes": {"png": [2, 2]}}]})
+    # By path, since a poll that was on its way at the timeout may still arrive.
+    file = {"path": "/fox", "replies": [{"bytes": {"png": [2, 2]}}]}
+    fake.load({"script": [{"body": {"state": "ok", "url": "{server}/fox"}}], "routes": [file]})
     media.resume_blocking(caught.value.handle)
 
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [FOX]

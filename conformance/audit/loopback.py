@@ -1,0 +1,55 @@
+"""While a test has a simulated provider, Python's sockets reach only loopback.
+
+A client that was made before the fixture has its real host and its real key, and would be charged.
+"""
+
+import ipaddress
+import socket
+from collections.abc import Callable, Collection
+from typing import Any
+
+import pytest
+
+
+class NotSimulated(BaseException):
+    """Not an Exception, so that no SDK can take it for a network fault and try again."""
+
+
+def allow_only_loopback(monkeypatch: pytest.MonkeyPatch, allowed: Collection[str]) -> None:
+    """`allowed` are more hosts, by name or address. It may still grow."""
+    resolved: set[str] = set()  # the addresses of those
+    look_up = socket.getaddrinfo
+
+    def check(host: str | bytes | None) -> None:
+        name = host.decode() if isinstance(host, bytes) else host or "localhost"
+        if not (name in ("localhost", *allowed, *resolved) or _is_local(name)):
+            raise NotSimulated(
+                f"the test tried to reach {name}, which is not simulated. Make the client after simulate(), "
+                f"so that it reads the variables. To allow the host, give simulate(…, allow_hosts=[{name!r}])."
+            )
+
+    def checked_look_up(host: str | bytes | None, *args: Any, **options: Any) -> Any:
+        check(host)
+        found = look_up(host, *args, **options)
+        resolved.update(str(each[4][0]) for each in found)
+        return found
+
+    def checked(connect: Callable[..., Any]) -> Callable[..., Any]:
+        def checked_connect(self: socket.socket, address: Any) -> Any:
+            if self.family in (socket.AF_INET, socket.AF_INET6):
+                check(address[0])
+            return connect(self, address)
+
+        return checked_connect
+
+    monkeypatch.setattr(socket, "getaddrinfo", checked_look_up)
+    for name in ("connect", "connect_ex"):
+        monkeypatch.setattr(socket.socket, name, checked(getattr(socket.socket, name)))
+
+
+def _is_local(name: str) -> bool:
+    try:
+        address = ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return address.is_loopback or address.is_unspecified

@@ -1,0 +1,51 @@
+"""Turns a provider's templates into replies, and into errors in its own form."""
+
+from http import HTTPStatus
+from typing import Any
+
+import orjson
+
+from ..faults import Entry
+from .provider import Route, View
+from .templates import Facts
+from .values import ReplyValues
+from .visits import Visit
+
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+
+
+class Refusal(Exception):
+    """Ends a request with this reply."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+
+
+def render(route: Route, visit: Visit, view: View | None, state: str, values: ReplyValues) -> Entry:
+    assert view, "a provider is loaded only if these routes have one"
+    template = view.reply_for(state, values.job.start.media if values.job else None)
+    entry: dict[str, Any] = {"status": route.status or 200, **template(values)}
+    if "body" in entry:
+        try:
+            # Ten times as quick as json on base64. It is copied, since it sets aside far more memory than it uses.
+            entry["bytes"] = bytes(memoryview(orjson.dumps(entry.pop("body"))))
+        except orjson.JSONEncodeError as error:  # it would echo a value such as half a character
+            raise refusal(visit, 400, f"The request has a value that is not allowed: {error}") from None
+        entry["headers"] = {"Content-Type": "application/json", **entry.get("headers", {})}
+    elif "rawBody" in entry:
+        entry["rawBody"] = str(entry["rawBody"])
+    elif "bytes" in entry:
+        entry["bytes"] = entry["bytes"] or b""
+    return entry
+
+
+def refusal(visit: Visit, status: int, message: str = "") -> Refusal:
+    return Refusal({"status": status, "body": error_body(visit, status, message)})
+
+
+def error_body(visit: Visit, status: int, message: str = "") -> Any:
+    errors = visit.provider.errors
+    message = message or _PHRASES.get(status, "Something went wrong")
+    return errors.get(str(status), errors["default"])(
+        Facts(status=status, message=message, cdn=visit.site.urls["cdn"])
+    )
