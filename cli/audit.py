@@ -7,7 +7,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from mediaconform.conformance.audit.plan import plan_audits
+from mediaconform.audit.plan import plan_audits
 from mediaconform.conformance.errors import UsageError
 from mediaconform.conformance.reports import outputs
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import click
 
-from mediaconform.conformance.audit.auditor import Auditor
-from mediaconform.conformance.audit.choosing import Choice, chosen_faults, possible_faults
-from mediaconform.conformance.audit.findings import case_report
-from mediaconform.conformance.audit.plan import Audit
-from mediaconform.conformance.audit.run import NO_FAULT, Run
+from mediaconform.audit.auditor import Auditor
+from mediaconform.audit.choosing import Choice, chosen_faults, possible_faults
+from mediaconform.audit.findings import case_report
+from mediaconform.audit.plan import Audit
+from mediaconform.audit.run import NO_FAULT, Run
 from mediaconform.conformance.gate.baseline import Baseline
 from mediaconform.conformance.gate.plan import Plan, selection_of
 from mediaconform.conformance.reports.model import FAILING, CaseReport, PortReport, Report, unique_name

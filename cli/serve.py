@@ -112,7 +112,7 @@ def _simulate(name: str, ports: dict[str, int], http: bool) -> None:
         fake = ProviderServer(provider, authority, ports, forgets=True)
 
         def judge(claim: Any) -> Any:
-            from mediaconform.conformance.audit.verdict import verdict_on_claim
+            from mediaconform.conformance.own_tests.verdict import verdict_on_claim
 
             return verdict_on_claim(fake.simulator, claim)
 

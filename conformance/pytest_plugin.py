@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from mediaconform.conformance.audit.fixture import SimulatedProvider
+    from mediaconform.conformance.own_tests.fixture import SimulatedProvider
     from mediaconform.fake_server import ThreadedFakeServer
 
 
@@ -58,8 +58,8 @@ def fake_server() -> Iterator["ThreadedFakeServer"]:
 @pytest.fixture
 def simulate(monkeypatch: pytest.MonkeyPatch) -> Iterator[Callable[..., "SimulatedProvider"]]:
     """`simulate("NAME")` starts that provider, sets the variables that point its SDKs at it, and returns it."""
-    from mediaconform.conformance.audit.fixture import simulated
-    from mediaconform.conformance.audit.loopback import allow_only_loopback
+    from mediaconform.conformance.own_tests.fixture import simulated
+    from mediaconform.conformance.own_tests.loopback import allow_only_loopback
 
     allowed: list[str] = []
     allow_only_loopback(monkeypatch, allowed)

@@ -7,9 +7,9 @@ from audit_kit import CLIENT, DEADLINE, PLANTED, RISKY, audit, findings
 from harness_kit import ROOT
 from toolchains import need_a_box
 
-from mediaconform.conformance.audit.auditor import Auditor
-from mediaconform.conformance.audit.choosing import chosen_faults, possible_faults
-from mediaconform.conformance.audit.plan import Audit
+from mediaconform.audit.auditor import Auditor
+from mediaconform.audit.choosing import chosen_faults, possible_faults
+from mediaconform.audit.plan import Audit
 from mediaconform.conformance.judge.harms import HARMS, harms_in
 from mediaconform.conformance.runner.launch import Launch
 

@@ -51,7 +51,7 @@ async def finish(http, job):
 def test_the_ten_providers_load_and_no_name_of_one_is_in_the_code():
     assert provider_names() == PROVIDERS
     assert all(faults_by_step(load_provider(name))["start"] for name in PROVIDERS)
-    code = [*(ROOT / "fake_server").rglob("*.py"), *(ROOT / "conformance/audit").glob("*.py")]
+    code = [*(ROOT / "fake_server").rglob("*.py"), *(ROOT / "audit").glob("*.py")]
     words = {word for file in code for word in re.findall("[a-z]+", file.read_text().lower())}
     assert words.isdisjoint(PROVIDERS)
 

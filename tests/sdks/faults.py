@@ -7,10 +7,10 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from mediaconform.conformance.audit.auditor import Auditor
-from mediaconform.conformance.audit.choosing import possible_faults
-from mediaconform.conformance.audit.plan import Audit
-from mediaconform.conformance.audit.run import Run
+from mediaconform.audit.auditor import Auditor
+from mediaconform.audit.choosing import possible_faults
+from mediaconform.audit.plan import Audit
+from mediaconform.audit.run import Run
 from mediaconform.conformance.judge.harms import HARMS, harms_in, risks_in
 from mediaconform.conformance.judge.keys import shows_key
 from mediaconform.conformance.runner.launch import Launch

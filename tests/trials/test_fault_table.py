@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from mediaconform.conformance.audit.fixture import simulated
+from mediaconform.conformance.own_tests.fixture import simulated
 from mediaconform.fake_server.faults import FAULTS
 from mediaconform.fake_server.simulation.simulator import KEY
 

@@ -10,21 +10,21 @@ from dataclasses import replace
 from typing import Self
 
 from mediaconform.box.errors import NoBox
+from mediaconform.conformance.errors import UsageError
+from mediaconform.conformance.judge.harms import harms_in
+from mediaconform.conformance.judge.matching import Harm, Problem
+from mediaconform.conformance.runner import machine
+from mediaconform.conformance.runner.secrets import Secrets
+from mediaconform.conformance.trials.leaks import credentials_in, watched_keys
+from mediaconform.conformance.trials.results import media_of, results_among
+from mediaconform.conformance.trials.subject import Outcome, Terms
+from mediaconform.conformance.trials.trial import findings_in, trial
 from mediaconform.fake_server.simulation.injections import Disturbance, Injection
 from mediaconform.fake_server.simulation.provider_files import load_provider
 from mediaconform.fake_server.simulation.simulator import Simulator
 from mediaconform.fake_server.simulation.visits import Visit
 from mediaconform.fake_server.tls import throwaway_authority
 
-from ..errors import UsageError
-from ..judge.harms import harms_in
-from ..judge.matching import Harm, Problem
-from ..runner import machine
-from ..runner.secrets import Secrets
-from ..trials.leaks import credentials_in, watched_keys
-from ..trials.results import media_of, results_among
-from ..trials.subject import Outcome, Terms
-from ..trials.trial import findings_in, trial
 from .command import Command, Times
 from .plan import Audit
 from .refusals import check_clean_run

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from mediaconform.conformance.judge.harms import harms_in
+from mediaconform.conformance.judge.matching import Problem
+from mediaconform.conformance.reports.model import CaseReport, Observation, name_findings
+from mediaconform.conformance.runner.observing import Observer
 from mediaconform.fake_server.script import wildcard
 
-from ..judge.harms import harms_in
-from ..judge.matching import Problem
-from ..reports.model import CaseReport, Observation, name_findings
-from ..runner.observing import Observer
 from .run import Run
 
 _NOT_PLAYED: Problem = {

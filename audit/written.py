@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import IO
 
 from mediaconform.box.layer import TooMuch
+from mediaconform.conformance.judge.keys import shows_key
 from mediaconform.fake_server.simulation.visits import Visit
-
-from ..judge.keys import shows_key
 
 _PIECE_BYTES = 2**20
 _OVERLAP_BYTES = 2**15  # more than anything that is looked for

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mediaconform.conformance.judge.matching import Problem
+from mediaconform.conformance.runner.secrets import Secrets
+from mediaconform.conformance.trials.subject import Outcome
 from mediaconform.fake_server.simulation.injections import Injection
 from mediaconform.fake_server.simulation.simulator import Simulator
 from mediaconform.fake_server.simulation.visits import Visit
 
-from ..judge.matching import Problem
-from ..runner.secrets import Secrets
-from ..trials.subject import Outcome
 from .command import Command
 from .worlds import World
 

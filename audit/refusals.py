@@ -1,9 +1,9 @@
 """Why a command cannot be audited, told from its run with no fault. The cause comes first, and then the advice."""
 
+from mediaconform.conformance.errors import UsageError
+from mediaconform.conformance.runner.supervisor import ending_of
 from mediaconform.fake_server.simulation.provider import Provider
 
-from ..errors import UsageError
-from ..runner.supervisor import ending_of
 from .plan import Audit
 from .run import Run
 

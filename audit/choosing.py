@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from mediaconform.conformance.casefile.selecting import faults_named_by, select
+from mediaconform.conformance.trials.sweep import injections_at, is_usual
 from mediaconform.fake_server.simulation.injections import STEP_WORDS, Injection, of_a_job
 from mediaconform.fake_server.simulation.visits import Visit
 
-from ..casefile.selecting import faults_named_by, select
-from ..trials.sweep import injections_at, is_usual
 from .run import NO_FAULT
 
 

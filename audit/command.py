@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import IO
 
 from mediaconform.box.layer import TooMuch
+from mediaconform.conformance.errors import UsageError
+from mediaconform.conformance.runner import machine
+from mediaconform.conformance.runner.launch import Launch
+from mediaconform.conformance.trials.leaks import watched_keys
+from mediaconform.conformance.trials.subject import Outcome, Terms
 from mediaconform.fake_server.simulation.simulator import Simulator
 
-from ..errors import UsageError
-from ..runner import machine
-from ..runner.launch import Launch
-from ..trials.leaks import watched_keys
-from ..trials.subject import Outcome, Terms
 from .worlds import Process, Room, World
 from .written import Reader
 

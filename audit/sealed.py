@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from mediaconform.box.box import Address, Box, Boxed, Layout
 from mediaconform.box.network import NAME_SERVER, RESOLV_CONF, NameRefuser, let_through
+from mediaconform.conformance.errors import UsageError
 from mediaconform.fake_server.clocks import Clock
 from mediaconform.fake_server.script import ORIGINS
 from mediaconform.fake_server.simulation.injections import Disturbance
@@ -21,7 +22,6 @@ from mediaconform.fake_server.simulation.simulator import BY_HOST_NAME, KEY, Sim
 from mediaconform.fake_server.simulation.sites import Site, sites_at, sites_by_name
 from mediaconform.fake_server.tls import Authority, new_authority
 
-from ..errors import UsageError
 from .worlds import Room, World
 
 _OUT = "/mediaconform/out"

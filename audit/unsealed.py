@@ -9,12 +9,12 @@ from typing import BinaryIO
 from urllib.parse import urlsplit
 
 from mediaconform.box.layer import files_below
+from mediaconform.conformance.runner.supervisor import Supervised
 from mediaconform.fake_server import listeners
 from mediaconform.fake_server.simulation.injections import Disturbance
 from mediaconform.fake_server.simulation.provider import Provider
 from mediaconform.fake_server.tls import Authority
 
-from ..runner.supervisor import Supervised
 from .worlds import World
 
 _PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy")

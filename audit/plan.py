@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import UsageError
-from ..gate.plan import Plan, make_plan, settings_in_config
-from ..runner.launch import Launch
+from mediaconform.conformance.errors import UsageError
+from mediaconform.conformance.gate.plan import Plan, make_plan, settings_in_config
+from mediaconform.conformance.runner.launch import Launch
 
 _SHARED = (
     "baseline",

@@ -1,0 +1,1 @@
+"""A simulated provider and its verdict, for the tests that people write themselves."""
