@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..faults import FAULTS, Fault
-from .provider import Provider
+from .provider import EMPTY_FIELD, FLAGGED, Provider
 
 STEP_WORDS = {
     "upload": "upload",
@@ -18,27 +18,36 @@ _OF_ANY_JOB = {
     "endless": "never ended",
     "no_result": "was said to be done, with no file",
     "links_elsewhere": "gave its links on another origin",
+    "slow": "took 20 minutes",
 }
-_ENDING_WORDS = {"failed": "failed", "refused": "was refused", "cancelled": "was cancelled at the provider"}
+_ENDING_WORDS = {
+    "failed": "failed",
+    "refused": "was refused",
+    "cancelled": "was cancelled at the provider",
+    FLAGGED: "was said to be done, with a flagged, black image",
+    EMPTY_FIELD: "was done, with an empty field beside the good one",
+}
+WEBHOOK_FAULTS = {"never": "never came", "twice": "came twice", "forged": "came after a forged one"}
+_OF_NO_REQUEST = ("job", "webhook")
 
 
 @dataclass(frozen=True)
 class Injection:
-    step: str  # or "job"; or "redirect", for the request that follows one to another origin
+    step: str  # or "job" or "webhook"; or "redirect", for the request that follows one to another origin
     fault: Fault
     lasting: bool = False  # or else it strikes once
     spares: int = 0  # so many of the step's first requests
     provider: str | None = None  # where several are simulated, the one that it strikes at
 
     def __str__(self) -> str:
-        if self.step == "job" and not self.lasting:
-            return f"job/{self.fault.name}"
+        if self.step in _OF_NO_REQUEST and not self.lasting:
+            return f"{self.step}/{self.fault.name}"
         return f"{self.step}/{self.fault.name}/{'lasting' if self.lasting else 'once'}"
 
     @property
     def words(self) -> str:
-        if self.step == "job":
-            return f"{'Every' if self.lasting else 'The'} job {self.fault.words}."
+        if self.step in _OF_NO_REQUEST:
+            return f"{'Every' if self.lasting else 'The'} {self.step} {self.fault.words}."
         return f"{'Every' if self.lasting else 'The first'} {STEP_WORDS[self.step]} met {self.fault.words}."
 
 
@@ -57,6 +66,11 @@ def of_a_job(name: str, *, lasting: bool = False, provider: str | None = None) -
     return Injection("job", Fault(name, "job", words), lasting, provider=provider)
 
 
+def of_a_webhook(name: str, *, lasting: bool = False, provider: str | None = None) -> Injection:
+    fault = Fault(name, "job", WEBHOOK_FAULTS[name], temporary=False)
+    return Injection("webhook", fault, lasting, provider=provider)
+
+
 def faults_at(step: str) -> list[Fault]:
     return [fault for fault in FAULTS.values() if fault.only_at in (None, step)]
 
@@ -64,7 +78,8 @@ def faults_at(step: str) -> list[Fault]:
 def faults_by_step(provider: Provider) -> dict[str, list[str]]:
     steps = {route.step for route in provider.routes}
     at_steps = {step: [fault.name for fault in faults_at(step)] for step in STEP_WORDS if step in steps}
-    return at_steps | {"job": [*provider.bad_endings, *_OF_ANY_JOB]}
+    of_jobs = [*provider.bad_endings, *_OF_ANY_JOB, *([EMPTY_FIELD] if provider.has_empty_fields else [])]
+    return at_steps | {"job": of_jobs} | ({"webhook": list(WEBHOOK_FAULTS)} if provider.webhook else {})
 
 
 def parse_injection(text: str, provider: Provider) -> Injection:
@@ -78,4 +93,6 @@ def parse_injection(text: str, provider: Provider) -> Injection:
     if span not in ("", "once", "lasting"):
         raise ValueError(f'"{text}": end it with /once or /lasting, or with the fault')
     lasting = span == "lasting"
+    if step == "webhook":
+        return of_a_webhook(fault, lasting=lasting)
     return of_a_job(fault, lasting=lasting) if step == "job" else Injection(step, FAULTS[fault], lasting)

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 
 from ..faults import is_refusal
-from .media import Media
-from .provider import Billing, Route
+from .media import Media, black_image
+from .provider import EMPTY_FIELD, FLAGGED, Billing, Route
 from .request import Request
 
 # A job moves when it is asked about, so that no verdict depends on the machine's speed.
 POLLS_TO_END = 2
 LONGEST_JOB_MS = 10_000  # so that a client with a long interval need not sit out two of them
+SLOW_JOB_MS = 20 * 60_000
 UNFINISHED = ("queued", "running")
 
 
@@ -20,6 +21,7 @@ class File:
     urls: list[str] = field(default_factory=list)  # each that it has had
     signatures: list[str] = field(default_factory=list)  # of those on `cdn`
     expires_at_ms: float = 0
+    is_forged: bool = False  # a stranger's, and no job's
 
 
 @dataclass(slots=True, eq=False)
@@ -34,6 +36,9 @@ class Job:
     links_elsewhere: bool = False  # its replies say that the API is on another origin
     error_status: int | None = None  # the provider's own, if that was its answer to the start
     deleted: bool = False
+    least_ms: float = 0  # it cannot end sooner after its start
+    has_empty_field: bool = False
+    webhook_url: str | None = None
 
     @property
     def has_ended(self) -> bool:
@@ -47,7 +52,7 @@ class Job:
     def billing(self) -> Billing:
         stated, status = self.start.billing, self.error_status
         if status is None:
-            usual: Billing = "billed" if self.final_state in ("succeeded", "running") else "unknown"
+            usual: Billing = "billed" if self.final_state in ("succeeded", "running", FLAGGED) else "unknown"
             return stated.get(self.final_state, usual)
         for name in (self.final_state, str(status), f"{status // 100}xx"):
             if name in stated:
@@ -56,6 +61,28 @@ class Job:
 
     def poll(self, now_ms: float) -> None:
         self.polls += 1
+        if self.polls >= POLLS_TO_END or now_ms - self.request.exchange.at_ms >= LONGEST_JOB_MS:
+            self.finish(now_ms)
+        elif not self.has_ended:
+            self.state = "running"
+
+    def finish(self, now_ms: float) -> bool:
+        """False if it is slow or endless, and so still runs."""
         if not self.has_ended:
-            is_due = self.polls >= POLLS_TO_END or now_ms - self.request.exchange.at_ms >= LONGEST_JOB_MS
-            self.state = self.ending if is_due else "running"
+            is_early = now_ms - self.request.exchange.at_ms < self.least_ms
+            self.state = "running" if is_early else self.ending
+        return self.has_ended
+
+    def meet(self, fault: str) -> None:
+        if fault == "links_elsewhere":
+            self.links_elsewhere = True
+        elif fault == "no_result":
+            self.files = []
+        elif fault == "slow":
+            self.least_ms = SLOW_JOB_MS
+        elif fault == EMPTY_FIELD:
+            self.has_empty_field = True
+        else:
+            self.ending = "running" if fault == "endless" else fault
+        if fault == FLAGGED:
+            self.files = [File(file.id, black_image()) for file in self.files]

@@ -30,6 +30,15 @@ def generate(extension: str, serial_number: int) -> Media:
     return _generate(extension, 20 + serial_number * 37 % _SHADES)
 
 
+def black_image() -> Media:
+    return _generate("png", 0)
+
+
+def white_image() -> Media:
+    """No job makes this one."""
+    return _generate("png", 255)
+
+
 @functools.cache
 def _generate(extension: str, shade: int) -> Media:
     mime_type, make = _FORMATS[extension]

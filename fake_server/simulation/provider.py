@@ -10,8 +10,11 @@ from urllib.parse import unquote
 from .request import Request
 from .templates import Template
 
-Step = Literal["upload", "start", "poll", "result", "download", "cancel", "other"]
+Step = Literal["upload", "start", "poll", "result", "download", "cancel", "other", "webhook"]
 Billing = Literal["billed", "unknown", "free"]
+
+FLAGGED = "flagged"  # an ending that looks like a success, but whose image is black
+EMPTY_FIELD = "empty_field"  # a second way to show a success
 
 _STAND_INS = {"running": "queued", "unknown": "running", "queued": "always", "succeeded": "always"}
 
@@ -30,7 +33,29 @@ class View:
 
     @property
     def bad_endings(self) -> list[str]:
-        return [state for state in self.replies if state.partition(".")[0] not in (*_STAND_INS, "always")]
+        others = (*_STAND_INS, "always", EMPTY_FIELD)
+        return [state for state in self.replies if state.partition(".")[0] not in others]
+
+    def job_faults(self, start: "Route") -> list[str]:
+        """Those that it can show of a job that was started so."""
+        names = [*self.bad_endings, *([EMPTY_FIELD] if EMPTY_FIELD in self.replies else [])]
+        return [name for name in names if start.can_meet(name)]
+
+
+@dataclass(frozen=True)
+class Webhook:
+    url_from: str
+    events_from: str | None  # a list of the events that the client wants
+    end_events: Collection[str]  # those that a job's end counts as
+    view: View | None
+    scheme: str
+    signs: Template
+    headers: Template
+
+    def url_in(self, request: Request) -> str | None:
+        url, events = request.value(self.url_from), self.events_from and request.value(self.events_from)
+        wants_the_end = not isinstance(events, list) or any(event in events for event in self.end_events)
+        return url if url and isinstance(url, str) and wants_the_end else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +71,16 @@ class Route:
     id_from: str
     if_missing: Template | None
     deletes_finished: bool
+    needs_key: bool
     # These are for a start.
     sync: bool
     media: str | None
     count_from: str | None
     file_url: Template | None
     billing: Mapping[str, Billing]  # what the provider states, by a job's ending or a start's status
+
+    def can_meet(self, job_fault: str) -> bool:
+        return {"slow": not self.sync, FLAGGED: self.media == "png"}.get(job_fault, True)
 
     def matches(self, request: Request, path: str) -> bool:
         found = self.path.fullmatch(path)
@@ -81,6 +110,7 @@ class Provider:
     uses_uuids: bool
     url_lifetime_ms: int
     errors: Mapping[str, Template]
+    webhook: Webhook | None
     routes: Sequence[Route] = field(repr=False)
 
     def route_for(self, request: Request) -> Route | None:
@@ -107,5 +137,12 @@ class Provider:
 
     @property
     def bad_endings(self) -> list[str]:
-        endings = (ending for route in self.routes if route.view for ending in route.view.bad_endings)
-        return list(dict.fromkeys(endings))
+        return list(dict.fromkeys(ending for view in self._views for ending in view.bad_endings))
+
+    @property
+    def has_empty_fields(self) -> bool:
+        return any(EMPTY_FIELD in view.replies for view in self._views)
+
+    @property
+    def _views(self) -> list[View]:
+        return [route.view for route in self.routes if route.view]

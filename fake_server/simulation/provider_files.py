@@ -11,18 +11,20 @@ from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError, Location, read_document
 
 from ..script import wildcard
-from .provider import Billing, Provider, Route, View
+from .provider import EMPTY_FIELD, Billing, Provider, Route, View, Webhook
 from .templates import Template, compile_template
 
 BUNDLED = Path(__file__).parent.parent / "providers"
 
 _GIVES_A_FILE = re.compile(r"\{(url|base64|bytes|fileId)\}")
 _LIKE_SUCCEEDED = ("success", "successful", "done", "complete", "completed", "finished", "ready", "ok")
-_SETTING_NAMES = ("server", "cdn", "host", "key")
+_SETTING_NAMES = ("server", "cdn", "host", "key", "webhookSecret")
+_SIGNED_NAMES = ("id", "messageId", "timestamp", "body", "bodySha256")
 _ERROR_NAMES = ("status", "message", "cdn")
 _REPLY_NAMES = (
     *("server", "cdn", "id", "now", "unixTime", "path", "query", "header", "body", "start"),
     *("url", "base64", "bytes", "mimeType", "fileId", "size", "uploadUrl", "uploadName"),
+    *("webhookSecret", "webhookPublicKey"),
 )
 _ON_A_JOB = ("poll", "result", "cancel")
 
@@ -97,7 +99,20 @@ class _Reader:
                 status: compile_template(body, _ERROR_NAMES, self._file, ("errors", status))
                 for status, body in written["errors"].items()
             },
+            webhook=self._webhook(written["webhook"]) if "webhook" in written else None,
             routes=[*routes, *(self._route(route, ()) for route in _STORAGE)],
+        )
+
+    def _webhook(self, written: Mapping[str, Any]) -> Webhook:
+        header_names = ("id", "messageId", "timestamp", "signature")
+        return Webhook(
+            url_from=written["urlFrom"],
+            events_from=written.get("eventsFrom"),
+            end_events=written.get("endEvents", ()),
+            view=self._view_of(written, ("webhook",)),
+            scheme=written["scheme"],
+            signs=compile_template(written["signs"], _SIGNED_NAMES, self._file, ("webhook", "signs")),
+            headers=compile_template(written["headers"], header_names, self._file, ("webhook", "headers")),
         )
 
     def _template(self, written: Any, location: Location) -> Template:
@@ -107,6 +122,10 @@ class _Reader:
         shared = written.get("always", {})
         self._check_states(written, location)
         states = {"always": shared} | {state: _laid_over(shared, reply) for state, reply in written.items()}
+        if EMPTY_FIELD in written:
+            for state in [state for state in states if state.startswith("succeeded")]:
+                odd = state.replace("succeeded", EMPTY_FIELD)
+                states[odd] = _laid_over(states[state], written.get(odd, written[EMPTY_FIELD]))
         return View({state: self._template(reply, (*location, state)) for state, reply in states.items()})
 
     def _check_states(self, view: Mapping[str, Any], location: Location) -> None:
@@ -150,6 +169,7 @@ class _Reader:
             id_from=written.get("idFrom", "path.id"),
             if_missing=template("ifMissing"),
             deletes_finished=written.get("deletesFinished", False),
+            needs_key=written.get("needsKey", True),
             sync=written.get("sync", False),
             media=written.get("media"),
             count_from=written.get("countFrom"),

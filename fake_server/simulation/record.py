@@ -62,6 +62,11 @@ class Record:
         if self._forgets and self.weight > KEPT_BYTES and len(self.visits) > _KEPT_VISITS:
             self._forget_older_visits()
 
+    def add_outgoing(self, visit: Visit) -> None:
+        """A request that is still arriving is in the journal, and has no visit yet. This one goes before it."""
+        self.journal.insert(len(self.visits), visit.exchange)
+        self.add(visit)
+
     def _forget_job(self, job: Job) -> None:
         if job.billing != "free":
             self._earlier_charges.append(_charge(job))

@@ -6,9 +6,10 @@ from typing import Any
 import orjson
 
 from ..faults import Entry
-from .provider import Route, View
+from .jobs import Job
+from .provider import EMPTY_FIELD, Route, View
 from .templates import Facts
-from .values import ReplyValues
+from .values import Holdings, ReplyValues
 from .visits import Visit
 
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
@@ -19,6 +20,21 @@ class Refusal(Exception):
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
+
+
+def show(route: Route, visit: Visit, job: Job, holdings: Holdings, view: View | None = None) -> Entry:
+    """The job as it is now. The visit notes what this holds."""
+    view = view or route.view or job.start.view
+    state = (visit.fault and visit.fault.shows) or job.state
+    is_odd = state == "succeeded" and job.has_empty_field and view and EMPTY_FIELD in view.replies
+    values = ReplyValues(holdings, visit.site, visit.request, job.id, job, next(iter(job.files), None))
+    entry = render(route, visit, view, EMPTY_FIELD if is_odd else state, values)
+    visit.gave_id = "id" in values.used and not job.start.sync
+    visit.told_end = job.has_ended and state == job.state
+    visit.gave_result = state == "succeeded" and (values.gave_a_file or job.start.media is None)
+    visit.gave_media = visit.gave_result and values.gave_media
+    visit.gave_links = "server" in values.used
+    return entry
 
 
 def render(route: Route, visit: Visit, view: View | None, state: str, values: ReplyValues) -> Entry:

@@ -1,17 +1,22 @@
 """A simulated provider on loopback, and the variables that point a client at it."""
 
+import asyncio
+import socket
 from collections.abc import Callable, Mapping
 from typing import Self
 
 from .. import listeners
 from ..clocks import Clock, RealClock
+from ..posting import loopback_socket
 from ..server import FakeServer
 from ..tls import Authority
 from .injections import Disturbance
 from .provider import Provider
+from .signing import SECRET
 from .simulator import KEY, Simulator
 from .sites import sites_at
 from .templates import Facts
+from .webhooks import Webhooks
 
 _CALM = Disturbance()
 
@@ -21,7 +26,13 @@ def variables_of(provider: Provider, origins: Mapping[str, str]) -> dict[str, st
     server = origins["server"]
     return dict(
         provider.environment(
-            Facts(server=server, cdn=origins["cdn"], host=server.partition("://")[2], key=KEY)
+            Facts(
+                server=server,
+                cdn=origins["cdn"],
+                host=server.partition("://")[2],
+                key=KEY,
+                webhookSecret=SECRET,
+            )
         )
     )
 
@@ -47,11 +58,27 @@ class ProviderServer(FakeServer):
         self._authority = authority
         self._disturbance = disturbance
         self._forgets = forgets
+        self._webhooks: Webhooks | None = None
 
     async def __aenter__(self) -> Self:
         await super().__aenter__()
         self.reset()
         return self
+
+    async def __aexit__(self, error_type: object = None, *_: object) -> None:
+        if self._webhooks:
+            self._webhooks.cancel()
+        await super().__aexit__(error_type)
+        if self._webhooks and self._webhooks.pending:
+            await asyncio.wait(self._webhooks.pending)
+
+    async def webhook_socket(self, url: str) -> tuple[socket.socket, bool] | None:
+        """A connected socket, and whether to speak TLS on it. None if the URL cannot be reached."""
+        return await loopback_socket(url)
+
+    @property
+    def has_pending_webhooks(self) -> bool:
+        return bool(self._webhooks and self._webhooks.pending)
 
     def reset(
         self,
@@ -62,6 +89,10 @@ class ProviderServer(FakeServer):
         """Start over, with no job, charge or request, and no fault but those of its disturbance."""
         clock = clock or RealClock()
         self.simulator = self._new_simulator(clock, seed)
+        if self._webhooks:
+            self._webhooks.cancel()
+        self._webhooks = Webhooks(self.simulator, self.webhook_socket, notify)
+        self.simulator.on_webhook = self._webhooks.follow
         self.hand_to(self.simulator, clock, notify)
 
     def _new_simulator(self, clock: Clock, seed: int | None) -> Simulator:

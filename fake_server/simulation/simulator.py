@@ -4,7 +4,7 @@ import itertools
 import random
 import uuid
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from urllib.parse import unquote, urljoin
 
 from ..clocks import Clock
@@ -15,7 +15,7 @@ from .injections import EARLIER_JOB_ID, Disturbance, Injection, parse_injection
 from .jobs import File, Job
 from .provider import Provider, Route
 from .record import Charge, Record
-from .replies import Refusal, error_body, refusal, render
+from .replies import Refusal, error_body, refusal, render, show
 from .request import Request
 from .sites import Site
 from .values import Holdings, ReplyValues
@@ -51,6 +51,7 @@ class Simulator:
         self.record = Record(self.holdings, forgets=forgets)
         self.journal, self.visits = self.record.journal, self.record.visits
         self.injections = list(disturbance.injections)
+        self.on_webhook: Callable[[Job, Visit, Fault | None], None] = lambda job, start, fault: None
         self._sites = sites
         self._file_numbers = itertools.count()
         self._takes_any_key = takes_any_key
@@ -116,7 +117,7 @@ class Simulator:
         return self._spoil(route, visit, visit.fault) if visit.fault else self._carry_out(route, visit)
 
     def _admit(self, route: Route, visit: Visit) -> None:
-        if visit.exchange.origin == "server" and visit.provider.auth:
+        if visit.exchange.origin == "server" and visit.provider.auth and route.needs_key:
             keys = visit.provider.keys_in(visit.request)
             if not (KEY in keys or (keys and self._takes_any_key)):
                 raise refusal(visit, 401, "The API key is missing or wrong")
@@ -139,7 +140,8 @@ class Simulator:
             is_due = self._requests_at[place] > injection.spares and (
                 injection.lasting or index not in self._struck
             )
-            if is_here and is_due:
+            fits = step != "job" or visit.route is None or visit.route.can_meet(injection.fault.name)
+            if is_here and is_due and fits:
                 self._struck.add(index)
                 return injection.fault
         return None
@@ -192,14 +194,10 @@ class Simulator:
         return render(route, visit, route.view, "always", self._values(visit, id))
 
     def _start(self, route: Route, visit: Visit) -> Entry:
-        fault = self._strike("job", visit)
-        twist = fault.name if fault else None
-        files = [] if twist == "no_result" else self._new_files(route, visit)
+        files = self._new_files(route, visit)
         job = Job(self._new_id(visit.provider), route, visit.request, files)
-        if twist == "links_elsewhere":
-            job.links_elsewhere = True
-        elif twist and twist != "no_result":
-            job.ending = "running" if twist == "endless" else twist
+        if fault := self._strike("job", visit):
+            job.meet(fault.name)
         if route.sync:
             job.state = job.ending
         if route.sync and job.state != "succeeded" and route.view and job.state not in route.view.bad_endings:
@@ -210,6 +208,10 @@ class Simulator:
             job.error_status = entry["status"]
         self.holdings.add(job)
         visit.job, visit.started_job = job, True
+        if visit.provider.webhook and not route.sync:
+            job.webhook_url = visit.provider.webhook.url_in(visit.request)
+        if job.webhook_url:
+            self.on_webhook(job, visit, self._strike("webhook", visit))
         return entry
 
     def _new_files(self, route: Route, visit: Visit) -> list[File]:
@@ -229,17 +231,9 @@ class Simulator:
             self.holdings.remove(job)
 
     def _show(self, route: Route, visit: Visit, job: Job) -> Entry:
-        state = (visit.fault and visit.fault.shows) or job.state
         if job.has_ended:
             self.holdings.unfinished.pop(job.id, None)
-        values = self._values(visit, job.id, job)
-        entry = render(route, visit, route.view or job.start.view, state, values)
-        visit.gave_id = "id" in values.used and not job.start.sync
-        visit.told_end = job.has_ended and state == job.state
-        visit.gave_result = state == "succeeded" and (values.gave_a_file or job.start.media is None)
-        visit.gave_media = visit.gave_result and values.gave_media
-        visit.gave_links = "server" in values.used
-        return entry
+        return show(route, visit, job, self.holdings)
 
     def _download(self, route: Route, visit: Visit) -> Entry:
         file = visit.file
@@ -251,12 +245,11 @@ class Simulator:
         is_signed = visit.request.value("query.signature") in file.signatures[-1:]
         if route.origin == "cdn" and not (is_signed and self.clock.now_ms() < file.expires_at_ms):
             return _EXPIRED
-        visit.gave_media = True
+        visit.gave_media = not file.is_forged
         return {"headers": {"Content-Type": file.media.mime_type}, "bytes": file.media.data}
 
-    def _values(self, visit: Visit, id: str | None = None, job: Job | None = None) -> ReplyValues:
-        first_file = job.files[0] if job and job.files else None
-        return ReplyValues(self.holdings, visit.site, visit.request, id, job, first_file)
+    def _values(self, visit: Visit, id: str | None = None) -> ReplyValues:
+        return ReplyValues(self.holdings, visit.site, visit.request, id)
 
     def _missing(self, route: Route, visit: Visit, what: str) -> Refusal:
         if route.if_missing:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ..clocks import Clock
+from . import signing
 from .jobs import File, Job
 from .request import Request, Upload
 from .sites import Site
@@ -71,7 +72,8 @@ class ReplyValues:
                 yield ReplyValues(self.holdings, self.site, self.request, self.id, self.job, file, self.used)
         else:
             for job in self.holdings.unfinished.values():
-                yield ReplyValues(self.holdings, self.site, self.request, job.id, job)
+                if not job.has_ended:
+                    yield ReplyValues(self.holdings, self.site, self.request, job.id, job)
 
     def _other(self, name: str) -> Any:
         holdings = self.holdings
@@ -86,6 +88,10 @@ class ReplyValues:
                 return self.site.urls["links" if self.job and self.job.links_elsewhere else "server"]
             case "cdn", _, _:
                 return self.site.urls["cdn"]
+            case "webhookSecret", _, _:
+                return signing.SECRET
+            case "webhookPublicKey", _, _:
+                return signing.public_key()
             case "start", _, rest:
                 return self.job and _as_json(self.job.request.value(rest))
             case "path" | "query" | "header" | "body", _, _:

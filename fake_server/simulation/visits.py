@@ -21,9 +21,10 @@ class Visit:
     redirected_from: "Visit | None" = None
     redirects: int = 0  # in a row, up to this request
     started_job: bool = False
+    is_webhook: bool = False  # the provider sent this request, and the client gave the reply
     upload_id: str | None = None  # of the file that it brought
 
-    # What its reply held. All are false if a fault kept that reply from the client.
+    # What its reply, or a webhook's body, held. All are false if a fault kept that reply from the client.
     gave_id: bool = False
     told_end: bool = False  # that the job is over, well or badly
     gave_result: bool = False  # the job's file or text, or the file's URL
@@ -40,6 +41,8 @@ class Visit:
 
     @property
     def step(self) -> Step:
+        if self.is_webhook:
+            return "webhook"
         return self.route.step if self.route else "other"
 
     def withhold_reply(self) -> None:
