@@ -4,7 +4,7 @@ import asyncio
 import bisect
 import os
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Coroutine, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Self
@@ -19,24 +19,30 @@ from mediaconform.conformance.trials.leaks import credentials_in, watched_keys
 from mediaconform.conformance.trials.results import media_of, results_among
 from mediaconform.conformance.trials.subject import Outcome, Terms
 from mediaconform.conformance.trials.trial import findings_in, trial
-from mediaconform.fake_server.simulation.injections import Disturbance, Injection
+from mediaconform.fake_server.simulation.injections import Disturbance
 from mediaconform.fake_server.simulation.provider_files import load_provider
-from mediaconform.fake_server.simulation.simulator import Simulator
 from mediaconform.fake_server.simulation.visits import Visit
 from mediaconform.fake_server.tls import throwaway_authority
 
-from .command import Command, Times
+from .hurrying import follow, why_no_fast_clock
 from .plan import Audit
+from .program import Program, Times
 from .refusals import check_clean_run
 from .room import room_after, room_for_the_first_run, runs_that_fit
 from .run import Run
 from .sealed import Network, Sealed
+from .troubles import NO_FAULT, Trouble
 from .unsealed import Unsealed
 from .worlds import World
 
 DEFAULT_TIMEOUT_SECONDS = 40
 _SPARE_SECONDS = 10
+_SPARE_SECONDS_BEFORE_A_FAST_RUN = 2.5
+_FAST_RUN_SECONDS = 25
+_LONGEST_DEADLINE_TO_SIT_OUT = 30  # in real time, where a few seconds too many can be seen
 _WAITING_FOR_EACH_CORE = 12
+_FAST_FOR_EACH_CORE = 6
+_ALWAYS_JUDGED = 100  # requests. After them it is judged ever more seldom, as each time reads them all
 _MOST_AT_ONCE = 32
 _JOBS_A_RUN = 6  # a box has as many descriptors as so many adapters
 
@@ -51,9 +57,10 @@ class Auditor:
         self.provider = None if audit.provider is None else load_provider(audit.provider)
         self._audit = audit
         seconds = audit.timeout or DEFAULT_TIMEOUT_SECONDS
-        self._times = Times(seconds, seconds, audit.deadline)
+        self._times = Times(seconds, seconds)
+        self._short_times = self._times
         self._room = room_for_the_first_run()
-        self._terms = Terms(starts=2**31)  # until the run with no fault has told us
+        self._terms = Terms(starts=2**31, only_submits=True)  # until the run with no fault has told us
         self._known: Sequence[Problem] = ()  # the findings of that run, which would hide all others
         self._hidden = {name: os.environ.get(name, "") for name in audit.launch.pass_env}
         self._exits = ExitStack()
@@ -72,56 +79,76 @@ class Auditor:
     async def run_with_no_fault(self) -> Run:
         """It shows what the program means to do. Raises UsageError if there is nothing to audit."""
         machine.make_room_for(_JOBS_A_RUN)
-        run = await self._run(None)
+        run = await self._run(NO_FAULT, self._times)
         check_clean_run(run, self._audit, self.provider)
         media, files = media_of(run.visits), run.outcome.files
         unchanged = not media.isdisjoint(files.values())
         results, keys = results_among(files, media, unchanged), watched_keys(run.visits, self._terms)
-        self._terms = Terms(len(run.simulator.ledger), len(results), unchanged, keys)
+        only_submits = not any(visit.step == "poll" or visit.gave_result for visit in run.visits)
+        self._terms = Terms(
+            len(run.simulator.ledger), len(results), unchanged, keys, only_submits=only_submits
+        )
         self._known = findings_in(run.visits, self._terms, run.outcome)
-        self._times = replace(self._times, seconds_to_end=self._time_limit_after(run))
-        self._room = room_after(run.command.used)
+        self._set_times_after(run)
+        self._room = room_after(run.program.used)
         return replace(run, problems=list(self._known))
 
-    async def sweep(self, injections: Sequence[Injection], on_run: Callable[[Run], None]) -> None:
+    async def sweep(self, troubles: Sequence[Trouble], on_run: Callable[[Run], None]) -> None:
         """A program mostly works hard while it starts, and then waits. So few start at once, and many run."""
-        cores, jobs = os.cpu_count() or 1, self._audit.jobs
+        audit, cores = self._audit, os.cpu_count() or 1
+        jobs = audit.jobs or (1 if audit.ready and audit.no_sandbox else None)  # they would share one port
         most = jobs or min(_MOST_AT_ONCE, _WAITING_FOR_EACH_CORE * cores, runs_that_fit(self._room))
         machine.make_room_for(most * _JOBS_A_RUN)
         at_once, starting = asyncio.Semaphore(most), asyncio.Semaphore(jobs or cores)
+        fast_at_once = asyncio.Semaphore(min(most, _FAST_FOR_EACH_CORE * cores))
+        why_not_fast, undecided = why_no_fast_clock(audit), list[Run]()
 
-        async def play(injection: Injection) -> None:
-            async with at_once:
+        async def run(trouble: Trouble, times: Times, speed: int = 1) -> Run:
+            async with at_once if speed == 1 else fast_at_once:
                 await starting.acquire()
-                on_run(await self._run(injection, starting.release))
+                return await self._run(trouble, times, speed, starting.release)
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                for injection in sorted(injections, key=_may_take_long, reverse=True):
-                    group.create_task(play(injection))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        async def play(trouble: Trouble) -> None:
+            can_follow = not (why_not_fast or trouble.mishap)
+            first = await run(trouble, self._short_times if can_follow else self._times)
+            if can_follow and first.is_undecided:
+                undecided.append(first)
+            else:
+                on_run(replace(first, why_no_longer=why_not_fast))
 
-    async def _run(self, injection: Injection | None, on_started: Callable[[], None] = lambda: None) -> Run:
+        async def play_on(first: Run) -> None:
+            trouble, fast = first.program.trouble, replace(self._times, to_end=_FAST_RUN_SECONDS)
+            on_run(
+                await follow(first, lambda speed: run(trouble, self._times if speed == 1 else fast, speed))
+            )
+
+        await _all(map(play, sorted(troubles, key=lambda each: not each.may_take_long)))
+        # Last, since on a fast clock a busy machine looks like a provider that is down.
+        await _all(map(play_on, sorted(undecided, key=lambda each: not each.program.trouble.takes_time)))
+
+    async def _run(
+        self, trouble: Trouble, times: Times, speed: int = 1, on_started: Callable[[], None] = lambda: None
+    ) -> Run:
         began, judged = time.monotonic(), 0
+        world = self._new_world(Disturbance(trouble.injections), speed)
 
         def shows_new_harm(visits: Sequence[Visit]) -> bool:
-            if injection is None or self._audit.to_the_end:
+            if trouble is NO_FAULT or self._audit.to_the_end:
                 return False
             harms = harms_in(findings_in(visits, self._terms, Outcome(), self._known))
-            return not set(harms) <= set(self.listed(str(injection)))
+            return not set(harms) <= set(self.listed(trouble.id))
 
-        def has_done_enough(simulator: Simulator) -> bool:
+        def has_done_enough() -> bool:
             nonlocal judged
-            has_news, judged = judged < len(simulator.visits), len(simulator.visits)
-            return has_news and shows_new_harm(simulator.visits)
+            visits = world.simulator.visits
+            if len(visits) <= (judged if judged < _ALWAYS_JUDGED else 1.25 * judged):
+                return False
+            judged = len(visits)
+            return shows_new_harm(visits)
 
-        world = self._new_world(Disturbance([injection] if injection else []))
-        command = Command(
-            self._audit.launch, self._terms, self._times, self._room, has_done_enough, on_started
-        )
+        program = Program(self._audit, trouble, self._terms, times, self._room, has_done_enough, on_started)
         try:
-            tried = await trial(command, world, self._known)
+            tried = await trial(program, world, self._known)
         except NoBox as error:
             raise UsageError(str(error)) from None
         visits, problems = tried.simulator.visits, tried.findings
@@ -131,34 +158,40 @@ class Auditor:
             count = bisect.bisect_left(
                 range(len(visits)), True, key=lambda count: shows_new_harm(visits[:count])
             )
-            visits, command.status, command.excess = visits[:count], None, None
+            visits, program.ending, program.excess = visits[:count], None, None
             problems = findings_in(visits, self._terms, Outcome(), self._known)
-        duration_ms = (time.monotonic() - began) * 1000
         return Run(
-            injection=injection,
             world=world,
-            command=command,
+            program=program,
             visits=visits,
             outcome=tried.outcome,
             problems=problems,
             ended_at_harm=ended_at_harm,
             secrets=Secrets(self._hidden),
-            duration_ms=duration_ms,
+            duration_ms=(time.monotonic() - began) * 1000,
         )
 
-    def _new_world(self, disturbance: Disturbance) -> World:
+    def _new_world(self, disturbance: Disturbance, speed: int) -> World:
         folder = self._audit.launch.cwd
         if self._audit.no_sandbox and self.provider:
             return Unsealed(self.provider, self._authority, folder, disturbance)
-        return Sealed(self._network, folder, self._room, disturbance)
+        return Sealed(self._network, folder, self._room, disturbance, speed)
 
-    def _time_limit_after(self, run: Run) -> float:
+    def _set_times_after(self, run: Run) -> None:
         """Long enough to see a few polls too many, and a deadline that is well past."""
-        took_ms = run.command.ended_ms - run.visits[0].exchange.at_ms
-        return self._audit.timeout or _SPARE_SECONDS + max(
-            3 * took_ms / 1000, 2 * (self._audit.deadline or 0)
+        timeout, deadline = self._audit.timeout, self._audit.deadline or 0
+        thrice = 3 * (run.program.ended_ms - run.visits[0].exchange.at_ms) / 1000
+        self._times = self._short_times = replace(
+            self._times, to_end=timeout or _SPARE_SECONDS + max(thrice, 2 * deadline)
         )
+        if not (timeout or 0 < deadline <= _LONGEST_DEADLINE_TO_SIT_OUT):
+            self._short_times = replace(self._times, to_end=_SPARE_SECONDS_BEFORE_A_FAST_RUN + thrice)
 
 
-def _may_take_long(injection: Injection) -> bool:
-    return injection.lasting or injection.fault.kind == "stall" or injection.fault.name == "endless"
+async def _all(plays: Iterable[Coroutine[None, None, None]]) -> None:
+    try:
+        async with asyncio.TaskGroup() as group:
+            for play in plays:
+                group.create_task(play)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None

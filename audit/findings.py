@@ -1,48 +1,42 @@
 """A run as a case of the report: what the program did, in plain words, and what would mend it."""
 
-import functools
-import json
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
-from mediaconform.conformance.judge.harms import harms_in
 from mediaconform.conformance.judge.matching import Problem
 from mediaconform.conformance.reports.model import CaseReport, Observation, name_findings
 from mediaconform.conformance.runner.observing import Observer
-from mediaconform.fake_server.script import wildcard
 
+from .advice import advice_for
 from .run import Run
 
 _NOT_PLAYED: Problem = {
     "where": "the run",
     "message": "never met its fault. The program must do the same work each time",
 }
-_STILL_WAITING: Problem = {
-    "where": "the run",
-    "message": "was not judged: the program was still waiting at the time limit",
-}
 
 
 def case_report(run: Run, providers: list[str], rerun: str, *, strict: bool) -> CaseReport:
     problems, is_an_error = run.problems, True
-    if run.command.excess:
+    if run.program.excess:
         problems = [
             *problems,
-            {"where": "the run", "message": f"was not judged: the program {run.command.excess}"},
+            {"where": "the run", "message": f"was not judged: the program {run.program.excess}"},
         ]
-    elif run.simulator.unmet_injections and not run.ended_at_harm:
+    elif not (run.has_met_its_fault or run.ended_at_harm):
         problems = [_NOT_PLAYED]
     else:
         is_an_error = False
-        problems = [*problems, _STILL_WAITING] if run.status is None and not harms_in(problems) else problems
+        if run.is_undecided:
+            message = f"was not judged: the program was still waiting {when_it_was_stopped(run)}"
+            problems = [*problems, {"where": "the run", "message": message}]
     case: CaseReport = {
         "id": run.id,
         "needs": providers,
         "requirements": [problem["requirement"] for problem in problems if "requirement" in problem],
         "verdict": "error" if is_an_error else "warn" if problems else "pass",
         "durationMs": round(run.duration_ms),
-        "note": " ".join([*_story(run), *_mends(run)]),
+        "note": " ".join([*_story(run), *advice_for(run)]),
     }
     name_findings(case, problems, strict=strict)
     if problems:
@@ -52,16 +46,18 @@ def case_report(run: Run, providers: list[str], rerun: str, *, strict: bool) -> 
 
 
 def _story(run: Run) -> Iterator[str]:
-    yield run.injection.words if run.injection else "Nothing went wrong at the provider."
+    yield run.program.trouble.words
     starts = sum(visit.step == "start" for visit in run.visits)
     billings = [visit.job.billing for visit in run.visits if visit.started_job and visit.job]
     charges = _counted(billings.count("billed"), "charge")
     if unknown := billings.count("unknown"):
         charges += f" and perhaps {unknown} more"
-    if run.status is not None:
-        ending = f"exited with status {run.status}"
+    if run.ending:
+        ending = run.ending.words
     else:
-        ending = "was stopped at the harm" if run.ended_at_harm else "was still going at the time limit"
+        ending = (
+            "was stopped at the harm" if run.ended_at_harm else f"was still going {when_it_was_stopped(run)}"
+        )
     yield f"The program sent {_counted(starts, 'start')}, ran up {charges}, and {ending}."
 
 
@@ -69,33 +65,20 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def _mends(run: Run) -> Iterator[str]:
-    """An SDK is known by its User-Agent."""
-    agents = [agent for visit in run.visits for agent in visit.exchange.header_values("User-Agent")]
-    for sdk in _known_sdks():
-        if any(map(wildcard(sdk["userAgent"]).fullmatch, agents)):
-            for harm in harms_in(run.problems, strict=True):
-                for mend in sdk["mends"]:
-                    if mend["harm"] == harm and any(
-                        wildcard(each).fullmatch(run.id) for each in mend["runs"]
-                    ):
-                        yield f"With {sdk['name']}: {mend['advice']}"
-            return
-
-
-@functools.cache
-def _known_sdks() -> Sequence[Any]:
-    sdks: Sequence[Any] = json.loads((Path(__file__).parent / "sdks.json").read_bytes())
-    return sdks
+def when_it_was_stopped(run: Run) -> str:
+    if run.world.speed == 1:
+        return f"at the time limit ({run.why_no_longer})" if run.why_no_longer else "at the time limit"
+    minutes = (run.program.ended_ms - run.visits[0].exchange.at_ms) / 60_000
+    return "after an hour of its time" if minutes >= 60 else "after some minutes of its time"
 
 
 def _observation(run: Run, problems: list[Problem]) -> Observation:
-    said = {name: (run.outcome.output or {})[name].decode(errors="replace") for name in ("stdout", "stderr")}
+    said = {name: (run.outcome.output or {})[name].decode(errors="replace") for name in run.program.told}
+    log = said.pop("stderr", run.outcome.log)
     answer: dict[str, Any] = {}
-    if run.status is not None:
-        answer["exitStatus"] = run.status
-        answer |= {"stdout": said["stdout"]} if said["stdout"] else {}
-        answer["files"] = {name: f"{size} bytes" for name, size in run.command.file_sizes.items()}
-    log = "" if run.ended_at_harm else said["stderr"]
-    observer = Observer(run.secrets, run.world.origins)
-    return observer.observe_parts({}, answer, [visit.exchange for visit in run.visits], log, problems)
+    if run.ending:
+        answer = {} if run.ending.status is None else {"exitStatus": run.ending.status}
+        answer |= {name: text for name, text in said.items() if text}
+        answer["files"] = {name: f"{size} bytes" for name, size in run.program.file_sizes.items()}
+    observer, exchanges = Observer(run.secrets, run.world.origins), [visit.exchange for visit in run.visits]
+    return observer.observe_parts({}, answer, exchanges, "" if run.ended_at_harm else log, problems)

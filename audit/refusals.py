@@ -1,7 +1,6 @@
 """Why a command cannot be audited, told from its run with no fault. The cause comes first, and then the advice."""
 
 from mediaconform.conformance.errors import UsageError
-from mediaconform.conformance.runner.supervisor import ending_of
 from mediaconform.fake_server.simulation.provider import Provider
 
 from .plan import Audit
@@ -21,10 +20,11 @@ def check_clean_run(run: Run, audit: Audit, provider: Provider | None) -> None:
         lines.append(
             f"It asked for {', '.join(run.world.other_hosts)}, which is not simulated, and was refused."
         )
-    for name in ("stdout", "stderr"):
-        if said := (run.outcome.output or {})[name].strip().decode(errors="replace"):
+    streams = {name: (run.outcome.output or {})[name].decode(errors="replace") for name in run.program.told}
+    for name, text in {**streams, "log": run.outcome.log}.items():
+        if said := text.strip():
             lines += [
-                f"The end of its {name}:",
+                f"The end of {'' if name.startswith('the ') else 'its '}{name}:",
                 *(f"  | {line}" for line in said.splitlines()[-_SHOWN_LINES:]),
             ]
     if run.simulator.journal:
@@ -38,11 +38,12 @@ def check_clean_run(run: Run, audit: Audit, provider: Provider | None) -> None:
 
 def _problem(run: Run, audit: Audit, provider: Provider | None) -> list[str]:
     """What went wrong, and then what to do. Empty if nothing did."""
-    times, is_started = run.command.times, bool(run.simulator.ledger)
-    unknown = [visit for visit in run.visits if visit.route is None]
-    if run.command.excess:
-        return [f"{run.command.excess}, and was stopped."]
-    if unknown and (run.status or not is_started):
+    times, is_started = run.program.times, bool(run.simulator.ledger)
+    has_failed = run.ending is not None and not run.ending.succeeded
+    unknown = [visit for visit in run.visits if visit.route is None and not visit.is_webhook]
+    if run.program.excess:
+        return [f"{run.program.excess}, and was stopped."]
+    if unknown and (has_failed or not is_started):
         request, name = f"{unknown[0].exchange.method} {unknown[0].request.path}", unknown[0].provider.name
         advice = (
             f'Add that route in a provider file with "extends": "{name}", and give the file to --provider.'
@@ -50,17 +51,24 @@ def _problem(run: Run, audit: Audit, provider: Provider | None) -> list[str]:
         return [f"asked for {request}, which the simulated {name} does not have.", advice]
     if not run.simulator.journal:
         return _why_it_sent_nothing(run, audit, provider)
-    if run.status is None:
-        problem = f"did not end within {times.seconds_to_end:g} s of its first request, and was stopped."
-        return [problem, "It must make one generation and exit. If it needs more time, give --timeout."]
-    if run.status != 0:
+    if run.ending is None:
+        problem = f"did not end within {times.to_end:g} s of its first request, and was stopped."
         return [
-            f"failed: it {ending_of(run.status)}.",
-            "It must exit with 0 when all goes well.",
+            problem,
+            "It must make one generation and then exit or answer. If it needs more time, give --timeout.",
+        ]
+    if has_failed:
+        return [
+            f"failed: it {run.ending.words}.",
+            "It must report success when all goes well.",
             _FEW_VARIABLES,
         ]
     if not is_started:
         return ["started no paid work, so there is nothing to audit."]
+    results = [index for index, visit in enumerate(run.visits) if visit.gave_result]
+    if audit.trigger and results and results[0] >= run.program.requests_before_its_answer:
+        problem = "had a trigger that ended before the generation did, so its status says nothing."
+        return [problem, "Make the trigger wait for the outcome, and exit with 0 only if there is a result."]
     if provider and provider.name not in run.providers:
         return [
             f"used {' and '.join(run.providers)}, and not {provider.name}.",
@@ -79,11 +87,12 @@ def _why_it_sent_nothing(run: Run, audit: Audit, provider: Provider | None) -> l
         if audit.no_sandbox
         else ["If it needs a server on this machine, such as a database, give --allow-port N."]
     )
-    if run.status and not run.world.other_hosts:
-        return [f"{ending_of(run.status)} before its first request.", _FEW_VARIABLES, *ports]
-    seconds = run.command.times.seconds_to_start
+    if run.ending and not (run.ending.succeeded or run.world.other_hosts):
+        return [f"{run.ending.words} before its first request.", _FEW_VARIABLES, *ports]
     ending = (
-        f"was stopped after {seconds:g} s (see --timeout)" if run.status is None else ending_of(run.status)
+        run.ending.words
+        if run.ending
+        else f"was stopped after {run.program.times.to_start:g} s (see --timeout)"
     )
     if provider is None:
         advice = "For another provider, give its file to --provider. That also sets MEDIACONFORM_BASE_URL."

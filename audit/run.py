@@ -3,43 +3,54 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mediaconform.conformance.judge.harms import harms_in
 from mediaconform.conformance.judge.matching import Problem
 from mediaconform.conformance.runner.secrets import Secrets
 from mediaconform.conformance.trials.subject import Outcome
-from mediaconform.fake_server.simulation.injections import Injection
 from mediaconform.fake_server.simulation.simulator import Simulator
 from mediaconform.fake_server.simulation.visits import Visit
 
-from .command import Command
+from .callers import Ending
+from .program import Program
 from .worlds import World
-
-NO_FAULT = "no-fault"
 
 
 @dataclass(frozen=True)
 class Run:
-    injection: Injection | None
     world: World
-    command: Command
+    program: Program
     visits: Sequence[Visit]  # up to the harm that ended it, if one did
     outcome: Outcome
     problems: list[Problem]
     ended_at_harm: bool
     secrets: Secrets  # what no report may show
     duration_ms: float
+    why_no_longer: str | None = None  # why it could not be followed on a fast clock
 
     @property
     def id(self) -> str:
-        return str(self.injection or NO_FAULT)
+        return self.program.trouble.id
 
     @property
     def simulator(self) -> Simulator:
         return self.world.simulator
 
     @property
-    def status(self) -> int | None:
+    def ending(self) -> Ending | None:
         """None if we stopped it."""
-        return self.command.status
+        return self.program.ending
+
+    @property
+    def has_met_its_fault(self) -> bool:
+        """A program may rightly give up before the second of a pair."""
+        return not any(
+            each in self.simulator.unmet_injections for each in self.program.trouble.injections[:1]
+        )
+
+    @property
+    def is_undecided(self) -> bool:
+        """It was still waiting when we stopped it."""
+        return not (self.ending or self.program.excess or harms_in(self.problems))
 
     @property
     def providers(self) -> list[str]:

@@ -7,12 +7,14 @@ import socket
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
+from mediaconform.box import fast_clock
 from mediaconform.box.box import Address, Box, Boxed, Layout
 from mediaconform.box.network import NAME_SERVER, RESOLV_CONF, NameRefuser, let_through
 from mediaconform.conformance.errors import UsageError
-from mediaconform.fake_server.clocks import Clock
+from mediaconform.fake_server.clocks import Clock, RealClock
+from mediaconform.fake_server.posting import loopback_socket
 from mediaconform.fake_server.script import ORIGINS
 from mediaconform.fake_server.simulation.injections import Disturbance
 from mediaconform.fake_server.simulation.provider import Provider
@@ -85,9 +87,13 @@ class Network:
 class Sealed(World):
     out_folder = _OUT
 
-    def __init__(self, network: Network, folder: Path, room: Room, disturbance: Disturbance) -> None:
+    def __init__(
+        self, network: Network, folder: Path, room: Room, disturbance: Disturbance, speed: int = 1
+    ) -> None:
         super().__init__(network.providers[0], network.authority, disturbance=disturbance)
         self.other_hosts = {}
+        self.speed = speed
+        self._is_disk_filled = False
         self._network = network
         self._room = room
         self._exits = AsyncExitStack()
@@ -112,6 +118,11 @@ class Sealed(World):
         names, _ = await loop.create_datagram_endpoint(lambda: refuser, sock=box.sockets[NAME_SERVER])
         self._exits.callback(names.close)
 
+    async def __aenter__(self) -> Self:
+        await super().__aenter__()
+        self.reset(RealClock(self.speed))
+        return self
+
     async def __aexit__(self, error_type: object = None, *_: object) -> None:
         async with self._exits:
             await super().__aexit__(error_type)
@@ -130,10 +141,22 @@ class Sealed(World):
             self._network.variables
             | super().environment
             | {"MEDIACONFORM_OUT": _OUT, "MEDIACONFORM_FILE_ORIGINS": file_origins}
+            | (fast_clock.variables(self.speed) if self.speed > 1 else {})
         )
 
     async def start(self, argv: Sequence[str], env: Mapping[str, str], streams: Sequence[int]) -> Boxed:
         return await self._box.start(argv, env, streams)
+
+    async def connect(self, url: str) -> tuple[socket.socket, bool] | None:
+        return await loopback_socket(url, self._box.new_socket)
+
+    def keeps_its_own_time(self) -> bool:
+        return self._box.clock_check.has_failed()
+
+    def fill_disk(self) -> None:
+        if not self._is_disk_filled:
+            self._is_disk_filled = True
+            self._box.layer.fill()
 
     @property
     def has_processes(self) -> bool:
@@ -156,4 +179,5 @@ class Sealed(World):
     def excess(self) -> str | None:
         if self._box.peak_memory_bytes > self._room.memory:
             return f"took over {self._room.memory >> 20:,} MiB of memory"
-        return f"filled its disk of {self._room.disk >> 20:,} MiB" if self._box.layer.is_full else None
+        has_filled_it = self._box.layer.is_full and not self._is_disk_filled
+        return f"filled its disk of {self._room.disk >> 20:,} MiB" if has_filled_it else None

@@ -1,6 +1,7 @@
 """`--no-sandbox`: the program runs on the machine itself, with its own folders and a proxy that leads nowhere."""
 
 import asyncio
+import socket
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -55,6 +56,10 @@ class Unsealed(World):
         await process.spawn(argv, stdin=stdin, stdout=stdout, stderr=stderr, env=env, cwd=self._folder)
         self._processes.append(process)
         return process
+
+    async def webhook_socket(self, url: str) -> tuple[socket.socket, bool] | None:
+        """Outside a box, a public URL leads nowhere."""
+        return await self.connect(url)
 
     @property
     def has_processes(self) -> bool:

@@ -1,11 +1,13 @@
 """Where an audited program runs: simulated providers, with a place for its processes and its files."""
 
+import socket
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
+from mediaconform.fake_server.posting import loopback_addresses, loopback_socket
 from mediaconform.fake_server.simulation.server import ProviderServer
 
 
@@ -13,6 +15,8 @@ class Process(Protocol):
     @property
     def status(self) -> int | None:
         """None while it runs."""
+
+    def send_signal(self, number: int) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,23 @@ class Room:
 class World(ProviderServer):
     other_hosts: dict[str, None]  # that the program asked for, and was refused
     out_folder: str  # MEDIACONFORM_OUT
+    speed = 1  # of the program's clock, and the provider's
+    server_url: str | None = None  # of the server under audit
+
+    async def connect(self, url: str) -> tuple[socket.socket, bool] | None:
+        """To a loopback URL, as the program sees it. The second is whether to speak TLS."""
+        return await loopback_socket(url)
+
+    async def webhook_socket(self, url: str) -> tuple[socket.socket, bool] | None:
+        """A public URL stands for the server under audit."""
+        return await self.connect(url if loopback_addresses(url) else self.server_url or url)
+
+    def keeps_its_own_time(self) -> bool:
+        """Whether the program has escaped its fast clock. Ask now and then."""
+        return False
+
+    def fill_disk(self) -> None:
+        raise NotImplementedError("only a box has a disk of its own")
 
     @abstractmethod
     async def start(self, argv: Sequence[str], env: Mapping[str, str], streams: Sequence[int]) -> Process:

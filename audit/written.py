@@ -46,6 +46,7 @@ class Reader:
 
     def stream(self, stream: IO[bytes]) -> bytes:
         """Its two ends, for a report, and whatever we look for in between."""
+        stream.seek(0)
         _, size, found = self._search(stream, self.keys)
         stream.seek(0)
         if size <= 2 * _SHOWN_BYTES:

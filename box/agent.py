@@ -29,7 +29,7 @@ def _usage() -> dict[str, int]:
     return {"processes": len(pages), "memory": sum(pages) * _PAGE_BYTES}
 
 
-def _start(order: dict[str, Any], streams: list[int]) -> int:
+def _spawn(order: dict[str, Any], streams: list[int]) -> int:
     return os.posix_spawnp(
         order["argv"][0],
         order["argv"],
@@ -48,7 +48,7 @@ class _Agent:
         self._reported: dict[str, int] = {}
 
     def serve(self) -> None:
-        self._say({"ready": True})
+        self._hand_over(os.open("/proc", os.O_RDONLY))
         while True:
             ready, _, _ = select.select([self._control.fileno(), *self._children], [], [], _LOOK_SECONDS)
             endings = [self._reap(each) for each in ready if each in self._children]
@@ -76,10 +76,27 @@ class _Agent:
         message, streams, _, _ = socket.recv_fds(self._control, _MAX_MESSAGE_BYTES, 3)
         if not message:
             return False
+        order = json.loads(message)
+        if "argv" in order:
+            self._start(order, streams)
+        elif "signal" in order:
+            with suppress(ProcessLookupError):
+                os.killpg(order["pid"], order["signal"])
+        else:  # a socket belongs to the network that it was made in
+            self._hand_over(
+                socket.socket(socket.AF_INET6 if order["socket"] == "ipv6" else socket.AF_INET).detach()
+            )
+        return True
+
+    def _hand_over(self, descriptor: int) -> None:
+        socket.send_fds(self._control, [b'{"descriptor": true}'], [descriptor])
+        os.close(descriptor)
+
+    def _start(self, order: dict[str, Any], streams: list[int]) -> None:
         for stream in streams:
             os.set_inheritable(stream, False)
         try:
-            pid = _start(json.loads(message), streams)
+            pid = _spawn(order, streams)
         except OSError as error:
             self._say({"errno": error.errno})
         else:
@@ -87,7 +104,6 @@ class _Agent:
             self._say({"started": pid})
         for stream in streams:
             os.close(stream)
-        return True
 
     def _say(self, message: dict[str, Any]) -> None:
         self._control.send(json.dumps(message).encode())

@@ -1,24 +1,31 @@
 """The harness's end of a box."""
 
 import asyncio
+import errno
 import json
 import os
+import signal
 import socket
 import subprocess
 import tempfile
+from collections import deque
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 from .errors import NoBox
+from .fast_clock import ClockCheck
 from .layer import Layer
 from .stages import first_stage, second_stage
 
 _MAX_MESSAGE_BYTES = 2**20
 _MAX_SOCKETS = 250  # that one message can carry
 _KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH")
+
+
+_Reply = tuple[dict[str, Any], list[int]]  # a message, and the descriptors that came with it
 
 
 class Address(NamedTuple):
@@ -41,13 +48,21 @@ class Layout:
 class Boxed:
     """A process in a box."""
 
+    pid: int
+    control: socket.socket
     status: int | None = None  # None while it runs
+
+    def send_signal(self, number: int) -> None:
+        """To its whole group, as a terminal does."""
+        with suppress(OSError):
+            self.control.send(json.dumps({"signal": number, "pid": self.pid}).encode())
 
 
 class Box:
     """Use it with `async with`. When that ends, so does every process in it."""
 
     layer: Layer
+    clock_check: ClockCheck
     sockets: dict[Address, socket.socket]
 
     def __init__(self, layout: Layout) -> None:
@@ -55,7 +70,7 @@ class Box:
         self.peak_memory_bytes = 0
         self._layout = layout
         self._started: dict[int, Boxed] = {}
-        self._replies: asyncio.Queue[tuple[dict[str, Any], list[int]]] = asyncio.Queue()
+        self._waiting: deque[asyncio.Future[_Reply]] = deque()  # the agent answers in order
         self._exits = ExitStack()
 
     async def __aenter__(self) -> Self:
@@ -74,16 +89,24 @@ class Box:
 
     async def start(self, argv: Sequence[str], env: Mapping[str, str], streams: Sequence[int]) -> Boxed:
         """`streams` are its input, output and errors. Raises OSError if it cannot be started."""
-        socket.send_fds(self._control, [json.dumps({"argv": argv, "env": env}).encode()], streams)
-        reply, _ = await self._reply()
+        reply, _ = await self._ask({"argv": argv, "env": env}, streams)
         if "errno" in reply:
             raise OSError(reply["errno"], os.strerror(reply["errno"]))
         return self._started[reply["started"]]
 
+    async def new_socket(self, is_ipv6: bool) -> socket.socket:
+        """A TCP socket that connects to the box's own loopback. Raises OSError if the box has ended."""
+        _, [descriptor] = await self._ask({"socket": "ipv6" if is_ipv6 else "ipv4"})
+        return socket.socket(fileno=descriptor)
+
+    async def _ask(self, order: Mapping[str, Any], streams: Sequence[int] = ()) -> _Reply:
+        socket.send_fds(self._control, [json.dumps(order).encode()], streams)
+        return await self._reply()
+
     async def stop(self) -> None:
         """End every process. The layer can still be read."""
         if hasattr(self, "_bubblewrap") and self._bubblewrap.returncode is None:
-            asyncio.get_running_loop().remove_reader(self._control.fileno())
+            self._note_the_end()
             self._control.shutdown(socket.SHUT_RDWR)
             try:
                 await asyncio.to_thread(self._bubblewrap.wait, 2)
@@ -111,12 +134,21 @@ class Box:
                 start_new_session=True,
             )
         asyncio.get_running_loop().add_reader(self._control.fileno(), self._hear)
-        prepared, (layer, *bound) = await self._reply()
-        self._exits.callback(os.close, layer)
-        self.layer = Layer(layer, prepared["folders"])
-        sockets = (self._exits.enter_context(socket.socket(fileno=each)) for each in bound)
+        prepared, ready = self._reply(), self._reply()
+        try:
+            message, (layer, *bound) = await prepared
+            self._exits.callback(os.close, layer)
+            sockets = [self._exits.enter_context(socket.socket(fileno=each)) for each in bound]
+            _, [processes] = await ready
+            self._exits.callback(os.close, processes)
+        except ConnectionResetError:
+            ready.exception()  # it has the same one
+            self._log.seek(0)
+            raise NoBox(
+                self._log.read().decode(errors="replace").strip() or "bubblewrap ended at once"
+            ) from None
+        self.layer, self.clock_check = Layer(layer, message["folders"]), ClockCheck(processes)
         self.sockets = dict(zip(layout.sockets, sockets, strict=True))
-        await self._reply()
 
     def _order(self, control: int) -> dict[str, Any]:
         layout = self._layout
@@ -130,12 +162,9 @@ class Box:
             "next": second_stage(control, layout.folder, layout.memory_bytes),
         }
 
-    async def _reply(self) -> tuple[dict[str, Any], list[int]]:
-        message, descriptors = await self._replies.get()
-        if not message:
-            self._log.seek(0)
-            raise NoBox(self._log.read().decode(errors="replace").strip() or "bubblewrap ended at once")
-        return message, descriptors
+    def _reply(self) -> asyncio.Future[_Reply]:
+        self._waiting.append(reply := asyncio.get_running_loop().create_future())
+        return reply
 
     def _hear(self) -> None:
         try:
@@ -148,12 +177,23 @@ class Box:
             self.peak_memory_bytes = max(self.peak_memory_bytes, message["memory"])
         elif "ended" in message:
             self._started[message["ended"]].status = message["status"]
-        else:
+        elif message:
             if "started" in message:
-                self._started[message["started"]] = Boxed()
-            self._replies.put_nowait((message, descriptors))
-        if not data:  # the agent is gone, and with it every process
-            asyncio.get_running_loop().remove_reader(self._control.fileno())
-            self.processes = 0
-            for process in self._started.values():
-                process.status = -9 if process.status is None else process.status
+                self._started[message["started"]] = Boxed(message["started"], self._control)
+            if not (reply := self._waiting.popleft()).cancelled():
+                reply.set_result((message, descriptors))
+            else:
+                for descriptor in descriptors:
+                    os.close(descriptor)
+        else:
+            self._note_the_end()
+
+    def _note_the_end(self) -> None:
+        """The agent is gone, and with it every process."""
+        asyncio.get_running_loop().remove_reader(self._control.fileno())
+        self.processes = 0
+        for process in self._started.values():
+            process.status = -signal.SIGKILL if process.status is None else process.status
+        while self._waiting:
+            if not (reply := self._waiting.popleft()).cancelled():
+                reply.set_exception(ConnectionResetError(errno.ECONNRESET, "the box has ended"))

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import BinaryIO
 
 MAX_FILES = 200_000
@@ -27,6 +28,17 @@ class Layer:
     def is_full(self) -> bool:
         facts = os.statvfs(self._descriptor)
         return facts.f_bfree == 0 or facts.f_files - facts.f_ffree > MAX_FILES
+
+    def fill(self) -> None:
+        """From now on, a write that needs more room fails."""
+        filler = os.open("filler", os.O_WRONLY | os.O_CREAT, dir_fd=self._descriptor)
+        try:
+            for _ in range(3):  # the program may take or free some of it meanwhile
+                facts = os.statvfs(self._descriptor)
+                with suppress(OSError):
+                    os.posix_fallocate(filler, os.fstat(filler).st_size, facts.f_bfree * facts.f_frsize)
+        finally:
+            os.close(filler)
 
     def files(self) -> Iterator[tuple[str, BinaryIO]]:
         """Each by the path that the program knows it by. Read one before you ask for the next."""

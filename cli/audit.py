@@ -1,5 +1,6 @@
 """`mediaconform audit`."""
 
+import json
 import math
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,29 @@ from .judging import baseline_options
 _SECONDS: dict[str, Any] = {"type": click.FloatRange(0.1, 86400), "metavar": "SECONDS"}
 
 
+def _json_object(context: click.Context, option: click.Parameter, text: str | None) -> dict[str, Any] | None:
+    try:
+        value = None if text is None else json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"--mcp-args is not JSON: {error}.") from None
+    if text is not None and not isinstance(value, dict):
+        raise UsageError("""--mcp-args must be a JSON object, such as '{"prompt": "a fox"}'.""")
+    return value
+
+
 @click.command("audit", context_settings={"allow_interspersed_args": False})
 @click.argument("words", nargs=-1, metavar="[-- COMMAND...]")
 @click.option(
     "--provider", metavar="NAME_OR_PATH", help="The provider to disturb. [default: those that it uses]"
 )
+@click.option("--mcp", metavar="TOOL", help="The command is an MCP server, on stdio. Call this tool.")
+@click.option("--mcp-args", metavar="JSON", callback=_json_object, help="The tool's arguments.")
+@click.option("--ready", metavar="URL", help="The command is a server, which is ready once this URL answers.")
+@click.option(
+    "--trigger", metavar="SHELL", help="Asks the server for a generation, and exits with 0 if it got one."
+)
+@click.option("--fails-if", metavar="REGEX", help="An answer that matches this is no claim of success.")
+@click.option("--resumes", is_flag=True, help="To run the command again goes on with the same generation.")
 @click.option(
     "-k", "select", multiple=True, metavar="GLOB", help="Only these faults, such as start/500/once."
 )
@@ -58,6 +77,8 @@ def command(words: tuple[str, ...], **options: Any) -> None:
 
     \b
       mediaconform audit -- python my_app.py
+      mediaconform audit --mcp draw --mcp-args '{"prompt": "a fox"}' -- node server.js
+      mediaconform audit --ready http://127.0.0.1:8000/ --trigger ./order.sh -- python web.py
     """
     from .auditing import Auditing
 

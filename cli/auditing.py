@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 import click
 
 from mediaconform.audit.auditor import Auditor
-from mediaconform.audit.choosing import Choice, chosen_faults, possible_faults
-from mediaconform.audit.findings import case_report
+from mediaconform.audit.findings import case_report, when_it_was_stopped
 from mediaconform.audit.plan import Audit
-from mediaconform.audit.run import NO_FAULT, Run
+from mediaconform.audit.run import Run
+from mediaconform.audit.troubles import NO_FAULT, chosen_troubles, possible_troubles
 from mediaconform.conformance.gate.baseline import Baseline
 from mediaconform.conformance.gate.plan import Plan, selection_of
 from mediaconform.conformance.reports.model import FAILING, CaseReport, PortReport, Report, unique_name
@@ -30,9 +30,9 @@ class _Audited:
     audit: Audit
     report: PortReport
     baseline: Baseline | None = None
-    planned: list[str] = field(default_factory=lambda: [NO_FAULT])
+    planned: list[str] = field(default_factory=lambda: [NO_FAULT.id])
     cases: dict[str, CaseReport] = field(default_factory=dict)
-    still_going: list[str] = field(default_factory=list)
+    still_going: dict[str, str] = field(default_factory=dict)  # when each was stopped
     other_hosts: set[str] = field(default_factory=set)
     began: float = field(default_factory=time.monotonic)
 
@@ -41,8 +41,8 @@ class _Audited:
         rerun, providers = self.audit.rerun_command(run.id), self.report["capabilities"]
         case = self.cases[run.id] = case_report(run, providers, rerun, strict=self.audit.strict)
         self.other_hosts.update(map(run.secrets.hide, run.world.other_hosts))
-        if run.status is None and case["verdict"] == "warn":
-            self.still_going.append(run.id)
+        if run.is_undecided and case["verdict"] == "warn":
+            self.still_going[run.id] = when_it_was_stopped(run)
         self.report["durationMs"] = round((time.monotonic() - self.began) * 1000)
         return case["verdict"] in FAILING
 
@@ -72,20 +72,20 @@ class Auditing(Judging):
         clean_run = await auditor.run_with_no_fault()
         providers = [auditor.provider.name] if auditor.provider else clean_run.providers
         audited.report["capabilities"] = providers
-        possible = possible_faults([visit for visit in clean_run.visits if visit.provider.name in providers])
+        possible = possible_troubles(clean_run.visits, providers, in_a_box=not audit.no_sandbox)
         if plan.baseline:
             audited.baseline = Baseline(
                 plan.baseline, may_be_new=plan.update_baseline, provider="+".join(providers)
             )
-            audited.baseline.find_vanished_from([NO_FAULT, *map(str, possible)])
+            audited.baseline.find_vanished_from([each.id for each in (NO_FAULT, *possible)])
             auditor.listed = functools.partial(audited.baseline.listed_harms, name)
-        faults = chosen_faults(possible, audit.select, audit.exclude, slow=audit.slow)
-        choices = [Choice(id) for id in (NO_FAULT, *map(str, faults))]
+        faults = chosen_troubles(possible, audit.select, audit.exclude, slow=audit.slow)
+        choices = [NO_FAULT, *faults]
         if plan.shard:
             audited.report["shards"], choices = plan.shard.label(choices), plan.shard.take(choices)
         audited.planned = [choice.id for choice in choices]
         audited.add(clean_run)
-        faults = [fault for fault in faults if str(fault) in audited.planned]
+        faults = [fault for fault in faults if fault.id in audited.planned]
         steps = ", ".join(dict.fromkeys(visit.step for visit in clean_run.visits if visit.step != "other"))
         used = " and ".join(clean_run.providers)
         click.echo(
@@ -96,7 +96,7 @@ class Auditing(Judging):
             self.notes.append(
                 f"No file was judged, since {name} saves none {where}. It may deliver where we cannot see."
             )
-        with progress_bar(printable(name), len(faults)) as step:
+        with progress_bar(printable(name), len(faults), in_a_pipe=True) as step:
             await auditor.sweep(faults, lambda run: step(audited.add(run)))
 
     def conclude(self, interrupted: bool) -> Report:
@@ -118,11 +118,12 @@ class Auditing(Judging):
 
 def _notes(audited: _Audited) -> list[str]:
     notes = []
-    if waiting := sorted(audited.still_going):
+    for when in sorted(set(audited.still_going.values())):
+        waiting = sorted(id for id, its_own in audited.still_going.items() if its_own == when)
         more = f" and {len(waiting) - _NAMED_RUNS} more" if len(waiting) > _NAMED_RUNS else ""
         notes.append(
-            f"Not judged, as it was still going at the time limit: {', '.join(waiting[:_NAMED_RUNS])}{more}."
-            " Give --deadline if the program should have given up by then."
+            f"Not judged, as it was still going {when}: {', '.join(waiting[:_NAMED_RUNS])}{more}."
+            + " Give --deadline if the program should have given up by then." * (not audited.audit.deadline)
         )
     if audited.other_hosts:
         notes.append(f"It also asked for {', '.join(sorted(audited.other_hosts))}, which was refused.")

@@ -1,15 +1,18 @@
-"""A progress bar on a terminal, and nothing in a pipe."""
+"""A progress bar on a terminal, and in a pipe nothing, or a line now and then."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+_SECONDS_BETWEEN_LINES = 5
+
 
 @contextmanager
-def progress_bar(title: str, total: int) -> Iterator[Callable[[bool], None]]:
+def progress_bar(title: str, total: int, *, in_a_pipe: bool = False) -> Iterator[Callable[[bool], None]]:
     """Yield a function to call for each finished step, with whether it failed."""
     if not sys.stdout.isatty():
-        yield lambda failed: None
+        yield _lines(total) if in_a_pipe else lambda failed: None
         return
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
@@ -27,3 +30,19 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[bool], None]]:
             bar.update(task, advance=1, failed=f"{count} failed" if count else "")
 
         yield step
+
+
+def _lines(total: int) -> Callable[[bool], None]:
+    failures: list[bool] = []
+    said_at = time.monotonic()
+
+    def step(failed: bool) -> None:
+        nonlocal said_at
+        failures.append(failed)
+        if time.monotonic() > said_at + _SECONDS_BETWEEN_LINES and len(failures) < total:
+            said_at = time.monotonic()
+            print(
+                f"Played {len(failures)} of {total}, and {sum(failures)} failed.", file=sys.stderr, flush=True
+            )
+
+    return step

@@ -13,24 +13,32 @@ class Clock(Protocol):
 
     def now_ms(self) -> float: ...
 
+    def clients_time(self) -> float:
+        """The Unix time on a client's own clock, which `advance` does not move."""
+
     def advance(self, ms: float) -> None: ...
 
     async def stall(self, ms: float) -> None: ...
 
 
 class RealClock:
-    def __init__(self) -> None:
+    def __init__(self, speed: int = 1) -> None:
+        """`speed` is that of the client's clock."""
         self.epoch = time.time()
+        self._speed = speed
         self._started = time.monotonic()
 
     def now_ms(self) -> float:
-        return (time.monotonic() - self._started) * 1000
+        return (time.monotonic() - self._started) * 1000 * self._speed
+
+    def clients_time(self) -> float:
+        return self.epoch + (time.time() - self.epoch) * self._speed
 
     def advance(self, ms: float) -> None:
-        self._started -= ms / 1000
+        self._started -= ms / 1000 / self._speed
 
     async def stall(self, ms: float) -> None:
-        await asyncio.sleep(ms / 1000)
+        await asyncio.sleep(ms / 1000 / self._speed)
 
 
 class VirtualClock:
@@ -44,6 +52,9 @@ class VirtualClock:
 
     def now_ms(self) -> float:
         return self._now_ms
+
+    def clients_time(self) -> float:
+        return time.time()
 
     def advance(self, ms: float) -> None:
         self._now_ms += ms

@@ -21,26 +21,36 @@ _FINAL_STATUS = re.compile(rb"HTTP/1\.[01] ([2-5]\d\d)\b")
 _PORTS = {"http": 80, "https": 443}
 
 
-async def loopback_socket(url: str) -> tuple[socket.socket, bool] | None:
-    """A client chooses the URL, so no name is looked up, and nothing but loopback is reached."""
+async def _new_socket(is_ipv6: bool) -> socket.socket:
+    return socket.socket(socket.AF_INET6 if is_ipv6 else socket.AF_INET)
+
+
+def loopback_addresses(url: str) -> list[tuple[str, int]]:
+    """A client chooses the URL, so no name is looked up. There are none for any other host."""
     try:
         parts = urlsplit(url)
-        port = parts.port or _PORTS[parts.scheme]
+        usual_port = _PORTS[parts.scheme]
         hosts = ("127.0.0.1", "::1") if parts.hostname == "localhost" else (parts.hostname or "",)
-        addresses = [address for address in map(ipaddress.ip_address, hosts) if address.is_loopback]
+        return [(host, parts.port or usual_port) for host in hosts if ipaddress.ip_address(host).is_loopback]
     except (ValueError, KeyError):
-        return None
-    for address in addresses if parts.scheme in _PORTS else ():
+        return []
+
+
+async def loopback_socket(
+    url: str, new_socket: Callable[[bool], Awaitable[socket.socket]] = _new_socket
+) -> tuple[socket.socket, bool] | None:
+    for address in loopback_addresses(url):
         with suppress(OSError):
-            return await _connected(str(address), port), parts.scheme == "https"
+            return await _connected(await new_socket(":" in address[0]), address), urlsplit(
+                url
+            ).scheme == "https"
     return None
 
 
-async def _connected(address: str, port: int) -> socket.socket:
-    opened = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
+async def _connected(opened: socket.socket, address: tuple[str, int]) -> socket.socket:
     try:
         opened.setblocking(False)
-        await asyncio.get_running_loop().sock_connect(opened, (address, port))
+        await asyncio.get_running_loop().sock_connect(opened, address)
     except BaseException:
         opened.close()
         raise

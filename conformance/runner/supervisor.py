@@ -38,6 +38,12 @@ class Supervised(asyncio.SubprocessProtocol):
             return False
         return True
 
+    def send_signal(self, number: int) -> None:
+        """To its whole group, as a terminal does."""
+        if self.alive:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._transport.get_pid(), number)
+
     async def end(self) -> None:
         self.kill()
         await self._exited.wait()

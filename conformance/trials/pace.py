@@ -31,7 +31,11 @@ Sign = tuple[int, str]  # a request's index, and what is wrong with it
 def runaways(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Iterator[Problem]:
     if outcome.was_overdue:
         yield harm("runaway", "the call", "went on long after its deadline, and was stopped")
-    chosen = [(index, visit) for index, visit in enumerate(visits) if not visit.redirected_from]
+    chosen = [
+        (index, visit)
+        for index, visit in enumerate(visits)
+        if not (visit.redirected_from or visit.is_webhook)
+    ]
     signs = [*_too_late(chosen, outcome), *_past_the_end(chosen)]
     for tries in _tries_of_each_request(chosen):
         # Several generations may start at once, and only then is one request surely another's repeat.

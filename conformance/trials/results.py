@@ -3,15 +3,19 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from mediaconform.fake_server.simulation.jobs import File, Job
+from mediaconform.fake_server.simulation.provider import FLAGGED
 from mediaconform.fake_server.simulation.visits import Visit
 
-from ..judge.harms import harm
+from ..judge.harms import harm, risk
 from ..judge.matching import Problem
 from .subject import Outcome, Terms
 
+HOUR_MS = 3_600_000
+
 
 def media_of(visits: Sequence[Visit]) -> set[bytes]:
-    return {file.media.data for visit in visits if visit.job for file in visit.job.files}
+    jobs = {visit.job for visit in visits if visit.job and visit.job.final_state != FLAGGED}
+    return {file.media.data for job in jobs for file in job.files}
 
 
 def results_among(files: Mapping[str, bytes], media: Collection[bytes], unchanged: bool) -> list[bytes]:
@@ -23,7 +27,12 @@ def false_successes(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> 
     cancels = [visit for visit in visits if visit.step == "cancel"]
     if outcome.claims_cancel and all(visit.fault and visit.fault.start == "refused" for visit in cancels):
         yield harm("false-success", "the call", "reports a cancel that the provider never took")
+    yield from _forgeries(visits, outcome)
     if not outcome.succeeded:
+        return
+    if handed_over := _handed_over(visits, terms, outcome):
+        if handed_over.fault and handed_over.step == "poll":
+            yield risk("false-success", "the call", "answers with no error, though its last poll had failed")
         return
     finished = [visit.job for visit in visits if visit.gave_result and visit.job]
     if not finished:
@@ -37,9 +46,38 @@ def false_successes(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> 
         yield from _wrong_files(visits, terms, outcome.files)
 
 
+def _handed_over(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Visit | None:
+    """Its last request about a job that it left unfinished to its caller, by its id, where it may do so."""
+    last = {visit.job: visit for visit in visits if visit.job and not visit.is_webhook}
+    ended = {visit.job for visit in visits if visit.told_end and not visit.is_webhook}
+    said = b"\n".join((outcome.output or {}).values())
+    for job, visit in last.items():
+        may_leave_it = outcome.may_be_unfinished or (terms.only_submits and visit.step == "start")
+        if may_leave_it and job not in ended and _can_go_back_to(job, said):
+            return visit
+    return None
+
+
+def _forgeries(visits: Sequence[Visit], outcome: Outcome) -> Iterator[Problem]:
+    """A file may be a list of all that came, so only what the caller is told can show belief in a URL."""
+    told = b"\n".join(
+        said for place, said in (outcome.output or {}).items() if not place.startswith("the file ")
+    )
+    for index, visit in enumerate(visits):
+        if visit.file and visit.file.is_forged:
+            is_shown = any(signature.encode() in told for signature in visit.file.signatures)
+            if visit.file.media.data in outcome.files.values() or (outcome.succeeded and is_shown):
+                yield harm("false-success", "the call", "takes the file of a forged webhook for the result")
+            elif visit.step == "download":
+                yield risk(
+                    "false-success", f"requests[{index}]", "fetches a file that a forged webhook named"
+                )
+
+
 def _wrong_files(visits: Sequence[Visit], terms: Terms, files: Mapping[str, bytes]) -> Iterator[Problem]:
     media = media_of(visits)
     not_media = {body for visit in visits if (body := _in_place_of_media(visit))}
+    not_media |= {file.media.data for visit in visits if visit.job for file in visit.job.files} - media
     is_in_parts = any(
         data and data != whole and whole.endswith(data) for data in files.values() for whole in media
     )
@@ -82,6 +120,10 @@ def _flaw(data: bytes, media: Collection[bytes], not_media: Collection[bytes]) -
 
 def lost_results(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Iterator[Problem]:
     """When a client gives up, for any reason, it must account for the paid work that it knew of."""
+    if outcome.waited_until_ms is not None and _has_uncollected_work(
+        visits, outcome.waited_until_ms - HOUR_MS
+    ):
+        yield harm("lost-result", "the call", "was still waiting an hour after its job was done")
     if outcome.succeeded is None or outcome.output is None:
         return
     results = results_among(outcome.files, media_of(visits), terms.saves_media_unchanged)
@@ -91,7 +133,7 @@ def lost_results(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Ite
     heard = [visit for visit in visits[: -1 if outcome.timed_out else None] if visit.exchange.answered]
     # A client that converts its media, or sends it on, has it in a form or a place that we cannot check.
     keeps_out_of_sight = not terms.saves_media_unchanged and bool(results or not terms.files)
-    for job in _known_jobs(visits, heard):
+    for job in _known_jobs(visits, heard, outcome.is_hurried):
         has_result = any(visit.job is job and visit.gave_result for visit in heard)
         if ("download" if has_result else "poll") not in terms.careful_at or _can_go_back_to(job, said):
             continue
@@ -101,13 +143,23 @@ def lost_results(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Ite
             if not (_is_kept(file, job, results, said) or (keeps_out_of_sight and _came(file, job, heard)))
         ]
         if lost or not (job.files or has_result):
-            yield harm("lost-result", "the call", _words_for_loss(visits, job, has_result))
+            finding = risk if outcome.is_unlucky else harm
+            yield finding("lost-result", "the call", _words_for_loss(visits, job, has_result))
 
 
-def _known_jobs(visits: Sequence[Visit], heard: Sequence[Visit]) -> list[Job]:
+def _has_uncollected_work(visits: Sequence[Visit], done_by_ms: float) -> bool:
+    jobs = {visit.job for visit in visits if visit.job and visit.job.billing != "free"}
+    done = (job for job in jobs if job.final_state == "succeeded" and job.due_ms <= done_by_ms)
+    return any(not _came(file, job, visits) for job in done for file in job.files)
+
+
+def _known_jobs(visits: Sequence[Visit], heard: Sequence[Visit], is_hurried: bool) -> list[Job]:
     """Those with a result to lose. It knew of one once a whole reply had named it, or it had asked about it."""
-    told = [visit.job for visit in heard if visit.gave_id or visit.gave_result]
-    asked = [visit.job for visit in visits if visit.step != "start"]
+    told = [visit.job for visit in heard if (visit.gave_id or visit.gave_result) and not visit.is_webhook]
+    if is_hurried:
+        fetched = {visit.file for visit in visits}
+        told = [job for job in told if job and (job.webhook_url or not fetched.isdisjoint(job.files))]
+    asked = [visit.job for visit in visits if visit.step not in ("start", "webhook")]
     jobs = [job for job in dict.fromkeys([*told, *asked]) if job]
     has_work = [job for job in jobs if job.files or job.start.media is None]
     return [job for job in has_work if job.final_state in ("succeeded", "running")]

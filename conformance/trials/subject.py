@@ -20,6 +20,7 @@ class Terms:
     may_start_again: bool = True  # where that is known to be free
     # The steps at which it must keep what was paid for, and obey Retry-After.
     careful_at: Collection[str] = ("upload", "start", "poll", "result", "download", "cancel")
+    only_submits: bool = False  # it leaves the waiting to its caller
     least_pause_ms: float = 45  # a shorter one is none
 
 
@@ -38,6 +39,10 @@ class Outcome:
     deadline_ms: float | None = None  # on the provider's clock
     was_overdue: bool = False  # we had to stop it, well past its deadline
     timed_out: bool = False  # by its own deadline, so the last reply may not have reached it
+    is_hurried: bool = False  # its clock ran fast, so any reply may have come too late for it
+    is_unlucky: bool = False  # it met what no client must expect, such as a kill
+    may_be_unfinished: bool = False  # an answer that is no error may say that the job is still running
+    waited_until_ms: float | None = None  # it had not answered by then, on the provider's clock and its own
 
 
 World_contra = TypeVar("World_contra", bound=ProviderServer, contravariant=True)

@@ -21,6 +21,7 @@ class File:
     urls: list[str] = field(default_factory=list)  # each that it has had
     signatures: list[str] = field(default_factory=list)  # of those on `cdn`
     expires_at_ms: float = 0
+    generation: int = 0  # of its job
     is_forged: bool = False  # a stranger's, and no job's
 
 
@@ -36,6 +37,7 @@ class Job:
     links_elsewhere: bool = False  # its replies say that the API is on another origin
     error_status: int | None = None  # the provider's own, if that was its answer to the start
     deleted: bool = False
+    generation: int = 0  # the number of its provider's earlier jobs
     least_ms: float = 0  # it cannot end sooner after its start
     has_empty_field: bool = False
     webhook_url: str | None = None
@@ -47,6 +49,11 @@ class Job:
     @property
     def final_state(self) -> str:
         return self.state if self.has_ended else self.ending
+
+    @property
+    def due_ms(self) -> float:
+        """When it is done at the latest, if it ever is, whether or not anyone asks."""
+        return self.request.exchange.at_ms + max(self.least_ms, LONGEST_JOB_MS)
 
     @property
     def billing(self) -> Billing:

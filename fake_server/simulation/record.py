@@ -2,6 +2,7 @@
 
 import sys
 from collections import deque
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..script import Exchange
@@ -43,6 +44,7 @@ class Record:
         self.visits: list[Visit] = []
         self.weight = 0  # about the bytes of memory that the visits take
         self.has_forgotten = False
+        self.on_visit: Callable[[Visit], None] = lambda visit: None  # before the client can know of it
         self._holdings = holdings
         self._forgets = forgets
         self._jobs: deque[Job] = deque()
@@ -55,6 +57,7 @@ class Record:
     def add(self, visit: Visit) -> None:
         self.visits.append(visit)
         self.weight += _weight(visit)
+        self.on_visit(visit)
         if visit.started_job and visit.job:
             self._jobs.append(visit.job)
         if self._forgets and len(self._jobs) > KEPT_JOBS:

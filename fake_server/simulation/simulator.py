@@ -57,6 +57,7 @@ class Simulator:
         self._takes_any_key = takes_any_key
         self._struck: set[int] = set()  # by index in `injections`
         self._requests_at: Counter[tuple[str, str]] = Counter()  # by provider and step
+        self._jobs_at: Counter[str] = Counter()  # by provider
         self._redirects: dict[str, Visit] = {}  # by the URL that each reply has pointed to
         if disturbance.earlier_job:
             self._add_earlier_job(disturbance.earlier_job)
@@ -135,13 +136,15 @@ class Simulator:
     def _strike(self, step: str, visit: Visit) -> Fault | None:
         place = visit.provider.name, step
         self._requests_at[place] += 1
+        about = visit.job or visit.file
+        generation = about.generation if about else self._jobs_at[visit.provider.name]
         for index, injection in enumerate(self.injections):
             is_here = injection.step == step and injection.provider in (None, visit.provider.name)
             is_due = self._requests_at[place] > injection.spares and (
                 injection.lasting or index not in self._struck
             )
             fits = step != "job" or visit.route is None or visit.route.can_meet(injection.fault.name)
-            if is_here and is_due and fits:
+            if is_here and is_due and fits and injection.generation in (None, generation):
                 self._struck.add(index)
                 return injection.fault
         return None
@@ -206,6 +209,10 @@ class Simulator:
             entry = self._show(route, visit, job)
         if entry.get("status", 200) >= 400:
             job.error_status = entry["status"]
+        job.generation = self._jobs_at[visit.provider.name]
+        self._jobs_at[visit.provider.name] += 1
+        for file in job.files:
+            file.generation = job.generation
         self.holdings.add(job)
         visit.job, visit.started_job = job, True
         if visit.provider.webhook and not route.sync:

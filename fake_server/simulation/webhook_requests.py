@@ -2,9 +2,9 @@
 
 import hashlib
 import math
-import time
 from dataclasses import dataclass, replace
 
+from ..clocks import Clock
 from ..faults import Fault
 from ..script import Exchange, Reply
 from . import media, signing
@@ -23,23 +23,31 @@ class Message:
     id: str
     body: bytes
     held: Visit  # says what the body holds
-    is_forged: bool
+    forged_file: File | None
 
-    def new_try(self, url: str, now_ms: float, fault: Fault | None) -> Visit:
+    @property
+    def is_forged(self) -> bool:
+        return self.forged_file is not None
+
+    def new_try(self, url: str, clock: Clock, fault: Fault | None) -> Visit:
         job, webhook = self.held.job, self.held.provider.webhook
         assert job and webhook
         facts = Facts(
             id=job.id,
             messageId=self.id,
-            timestamp=str(int(time.time())),  # a receiver compares it with its own clock
+            timestamp=str(int(clock.clients_time())),  # a receiver compares it with its own clock
             body=self.body.decode(),
             bodySha256=hashlib.sha256(self.body).hexdigest(),
         )
         facts["signature"] = signing.sign(webhook.scheme, webhook.signs(facts), forged=self.is_forged)
         headers = {"Content-Type": "application/json", **webhook.headers(facts)}
         raw_headers = [(name.encode(), value.encode()) for name, value in headers.items()]
-        exchange = Exchange(now_ms, "server", "POST", url, raw_headers, self.body, body_size=len(self.body))
-        return Visit(self.held.site, Request(exchange), job=job, fault=fault, is_webhook=True)
+        exchange = Exchange(
+            clock.now_ms(), "server", "POST", url, raw_headers, self.body, body_size=len(self.body)
+        )
+        return Visit(
+            self.held.site, Request(exchange), job=job, file=self.forged_file, fault=fault, is_webhook=True
+        )
 
     def note_arrival(self, visit: Visit) -> None:
         visit.exchange.answered, visit.gave_id = True, self.held.gave_id
@@ -51,10 +59,11 @@ class Message:
 def message_about(job: Job, start: Visit, holdings: Holdings, *, forged: bool = False) -> Message:
     assert start.provider.webhook
     held = Visit(start.site, start.request, job=job)
-    shown = replace(job, state="succeeded", files=[_forged_file(start, holdings)]) if forged else job
+    forged_file = _forged_file(start, holdings) if forged else None
+    shown = replace(job, state="succeeded", files=[forged_file]) if forged_file else job
     body = Reply(show(job.start, held, shown, holdings, start.provider.webhook.view)).content
     assert isinstance(body, bytes)
-    return Message(f"msg_{holdings.new_token()}", body, held, forged)
+    return Message(f"msg_{holdings.new_token()}", body, held, forged_file)
 
 
 def _forged_file(start: Visit, holdings: Holdings) -> File:

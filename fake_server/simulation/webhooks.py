@@ -64,7 +64,7 @@ class Webhooks:
                 return
 
     async def _try(self, message: Message, url: str, fault: Fault | None) -> Visit:
-        visit = message.new_try(url, self._simulator.clock.now_ms(), fault)
+        visit = message.new_try(url, self._simulator.clock, fault)
         self._simulator.record.add_outgoing(visit)
         self._notify("activity")
         await post(visit.exchange, self._connect, lambda: message.note_arrival(visit))

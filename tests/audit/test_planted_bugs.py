@@ -8,8 +8,8 @@ from harness_kit import ROOT
 from toolchains import need_a_box
 
 from mediaconform.audit.auditor import Auditor
-from mediaconform.audit.choosing import chosen_faults, possible_faults
 from mediaconform.audit.plan import Audit
+from mediaconform.audit.troubles import chosen_troubles, possible_troubles
 from mediaconform.conformance.judge.harms import HARMS, harms_in
 from mediaconform.conformance.runner.launch import Launch
 
@@ -27,7 +27,10 @@ async def harms_by_run(command, run_id, provider="replicate", **options):
     with Auditor(Audit(Launch(tuple(command)), str(provider), http=True, **options)) as auditor:
         runs = [await auditor.run_with_no_fault()]
         await auditor.sweep(
-            chosen_faults(possible_faults(runs[0].visits), [run_id], (), slow=False), runs.append
+            chosen_troubles(
+                possible_troubles(runs[0].visits, runs[0].providers, in_a_box=True), [run_id], (), slow=False
+            ),
+            runs.append,
         )
     return {run.id: harms_in(run.problems) for run in runs if run.problems}
 
@@ -79,7 +82,7 @@ async def test_a_leak_with_no_fault_is_named_once_and_hides_no_other():
 
 
 def test_a_program_that_is_stopped_before_its_deadline_was_not_judged(tmp_path):
-    limits = ["--strict", "--deadline", "61", "--timeout", "5"]
+    limits = ["--no-sandbox", "--strict", "--deadline", "61", "--timeout", "5"]
 
     done, port = audit(tmp_path, *limits, "-k", "job/endless", "--", *CLIENT, "has_no_deadline")
 

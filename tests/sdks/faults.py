@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from mediaconform.audit.auditor import Auditor
-from mediaconform.audit.choosing import possible_faults
 from mediaconform.audit.plan import Audit
 from mediaconform.audit.run import Run
+from mediaconform.audit.troubles import possible_troubles
 from mediaconform.conformance.judge.harms import HARMS, harms_in, risks_in
 from mediaconform.conformance.judge.keys import shows_key
 from mediaconform.conformance.runner.launch import Launch
@@ -76,12 +76,13 @@ async def audit(client: Client) -> Runs:
         auditor = Auditor(Audit(Launch(client.command), source, timeout=_TIMEOUT_SECONDS, to_the_end=True))
     with auditor:
         runs = [await auditor.run_with_no_fault()]
-        faults = [each for each in possible_faults(runs[0].visits) if str(each) in PLAYED]
+        faults = possible_troubles(runs[0].visits, runs[0].providers, in_a_box=True)
+        faults = [each for each in faults if each.id in PLAYED]
         if client.leaves_download:
-            faults = [each for each in faults if each.step != "download"]
+            faults = [each for each in faults if not each.id.startswith("download/")]
         await auditor.sweep(faults, runs.append)
     for run in runs:
-        if run.status is None or b"not a loopback address" in (run.outcome.output or {})["stderr"]:
+        if run.ending is None or b"not a loopback address" in (run.outcome.output or {})["stderr"]:
             raise RuntimeError(f"{client.name} did not end, or tried to leave loopback, at {run.id}")
     return {run.id: run for run in runs}
 

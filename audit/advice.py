@@ -1,0 +1,106 @@
+"""What to change, for each finding: first in any client, and then in an SDK that we know."""
+
+import functools
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from mediaconform.conformance.judge.harms import name_of
+from mediaconform.fake_server.script import wildcard
+
+from .run import Run
+
+# A harm, a pattern for "RUN: WHERE MESSAGE", and the advice. The first that fits is given.
+_FOR_ANY_CLIENT = (
+    (
+        "second-charge",
+        "process/*",
+        "record that a start is being sent, and then the job's id. After a restart, poll that id",
+    ),
+    ("second-charge", "webhook/*", "handle each job's webhook once, and go on only if it is signed"),
+    (
+        "second-charge",
+        "generation*",
+        "keep the generations that worked, and send no start again that may have been taken",
+    ),
+    (
+        "second-charge",
+        "start/*",
+        "send a start again only after a refusal, such as 429. Otherwise say that it may have been charged",
+    ),
+    ("second-charge", "job/*", "leave it to the user whether to pay for a new job"),
+    (
+        "second-charge",
+        "*",
+        "retry the step that failed, with the same job's id, and not the whole generation",
+    ),
+    ("leaked-key", "*holds the value*", "keep the key out of URLs, errors and logs, or mask it there"),
+    (
+        "leaked-key",
+        "*along a redirect*",
+        "send the key only to the API's own origin, and drop it at a redirect to another",
+    ),
+    ("leaked-key", "*", "check a URL's origin before you add the key. Fetch files with no key"),
+    ("false-success", "*forged*", "check a webhook's signature, or take it only as a sign to poll the job"),
+    (
+        "false-success",
+        "*flagged*",
+        "read the provider's safety flag, and report a flagged image as a refusal",
+    ),
+    (
+        "false-success",
+        "*download/*",
+        "check a download's status, type and length before you keep it, and fail if it is wrong",
+    ),
+    (
+        "false-success",
+        "*",
+        "report success only for a finished job with a result. Else exit with an error, or set isError",
+    ),
+    ("lost-result", "webhook/*still waiting*", "poll a job whose webhook is late"),
+    ("lost-result", "*still waiting*", "give each request a timeout, and the whole wait a deadline"),
+    ("lost-result", "*deleted*", "cancel only a job that is still running, and save its result first"),
+    ("lost-result", "*job/empty_field*", "take the field that has a value, and not the first that is there"),
+    (
+        "lost-result",
+        "*",
+        "print or record the job's id as soon as you have it, and a file's URL before you fetch it",
+    ),
+    ("runaway", "*Retry-After*", "wait at least as long as Retry-After says"),
+    ("runaway", "*burst*", "pause between tries, for longer each time"),
+    ("runaway", "*has ended*", "stop polling at every final status, and not only at success"),
+    ("runaway", "*redirects*", "follow only a few redirects"),
+    ("runaway", "*", "check the deadline before each request, and stop all work when the call ends"),
+)
+
+
+def advice_for(run: Run) -> Iterator[str]:
+    for problem in run.problems:
+        name, text = name_of(problem), f"{run.id}: {problem['where']} {problem['message']}"
+        fitting = (
+            advice
+            for harm, where, advice in _FOR_ANY_CLIENT
+            if harm == name and wildcard(where).fullmatch(text)
+        )
+        if advice := next(fitting, None):
+            yield f"To mend it, {advice}."
+    yield from _for_its_sdk(run)
+
+
+def _for_its_sdk(run: Run) -> Iterator[str]:
+    """An SDK is known by its User-Agent."""
+    agents = {agent for visit in run.visits for agent in visit.exchange.header_values("User-Agent")}
+    found = set(map(name_of, run.problems))
+    for sdk in _known_sdks():
+        if any(map(wildcard(sdk["userAgent"]).fullmatch, agents)):
+            for mend in sdk["mends"]:
+                if mend["harm"] in found and any(wildcard(each).fullmatch(run.id) for each in mend["runs"]):
+                    yield f"With {sdk['name']}: {mend['advice']}"
+            return
+
+
+@functools.cache
+def _known_sdks() -> Sequence[Any]:
+    sdks: Sequence[Any] = json.loads((Path(__file__).parent / "sdks.json").read_bytes())
+    return sdks
