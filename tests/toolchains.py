@@ -24,6 +24,11 @@ def need_a_box():
         _missing(problem)
 
 
+def need_a_fast_clock():
+    need_a_box()
+    tool("faketime")
+
+
 @functools.cache
 def _why_no_box():
     done = subprocess.run(

@@ -26,7 +26,8 @@ def provider(simulate, style):
 
 
 def paid_for(provider):
-    [job] = provider.ledger
+    [charge] = provider.ledger
+    job = provider._fake.simulator.holdings.jobs[charge.id]
     return [file.media.data for file in job.files] or (job.id if "voices" in job.request.path else "un café")
 
 

@@ -1,0 +1,59 @@
+"""An hour of the program's time, in seconds of ours."""
+
+import pytest
+from audit_kit import findings
+from toolchains import need_a_fast_clock
+
+
+@pytest.fixture(autouse=True)
+def fast_clock():
+    need_a_fast_clock()
+
+
+def test_a_second_start_after_a_long_timeout_is_seen(audit_of):
+    code = """
+        try:
+            id = start(timeout=300)
+        except OSError:
+            id = start()
+        print(id)
+        save(wait(id))
+    """
+
+    _, port = audit_of(code, "-k", "start/stall/once")
+
+    assert findings(port) == {"start/stall/once": ["second-charge"]}
+
+
+def test_success_after_a_wait_that_ran_out_is_false(audit_of):
+    code = """
+        print(id := start())
+        if url := wait(id, seconds=300):
+            save(url)
+    """
+
+    _, port = audit_of(code, "-k", "job/slow")
+
+    assert findings(port) == {"job/slow": ["false-success"]}
+
+
+def test_no_timeout_loses_the_result_and_no_deadline_is_not_judged(audit_of):
+    code = "print(id := start()); save(wait(id, seconds=1e9, timeout=None))"
+
+    done, port = audit_of(code, "-k", "poll/stall/once", "-k", "job/endless", "-k", "job/slow")
+
+    assert findings(port) == {"poll/stall/once": ["lost-result"], "job/endless": "warn"}
+    assert "give each request a timeout" in done.stdout
+    assert "still going after an hour of its time: job/endless" in done.stdout
+
+
+def test_a_program_that_keeps_its_own_time_is_not_accused(audit_of):
+    code = """
+        print(id := start())
+        save(wait(id, sleep=lambda seconds: threading.Event().wait(seconds if seconds < 0.1 else 30)))
+    """
+
+    done, port = audit_of(code, "-k", "job/slow", "--timeout", "3")
+
+    assert (done.returncode, findings(port)) == (0, {"job/slow": "warn"})
+    assert "its clock cannot be sped up" in done.stdout
