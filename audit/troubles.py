@@ -77,7 +77,7 @@ def possible_troubles(visits: Sequence[Visit], providers: Sequence[str], *, in_a
             troubles.append(
                 Trouble(
                     f"pair/{name}",
-                    f"{one.words} Then a {other.step} met {other.fault.words}{', each time' * other.lasting}.",
+                    one.words_before(other),
                     [aimed(one), aimed(other)],
                 )
             )

@@ -11,6 +11,7 @@ from mediaconform.fake_server.simulation.simulator import KEY
 from ..casefile.case import Case, JsonObject
 from ..casefile.sharing import on_fake_origins
 from .scenes import BOTH_FACES, MEASURED, PATIENT, SAVES, SHORT, Scene
+from .sweep import PAIRS
 
 _AT_EVERY_STEP = (
     "524_once",
@@ -34,6 +35,9 @@ def wire_sweep() -> Iterator[Case]:
     ].items():
         scene, folder = _scene(name.partition("_")[0], written), f"wire/sweep/{name}"
         yield from _endings(scene, f"{folder}/job", written.get("endings", ()))
+        for pair, (first, second) in PAIRS.items() if written.get("pairs") else ():
+            if first.step != "start":  # a port never sends a second one
+                yield scene.case(f"{folder}/pair/{pair}", first.words_before(second), [first, second])
         for step in written.get("steps", ()):
             yield from scene.short_list(
                 f"{folder}/{step}", f"The {STEP_WORDS[step]}", step, _SHORT_LISTS[step]

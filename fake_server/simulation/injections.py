@@ -53,6 +53,10 @@ class Injection:
             return f"{'Every' if self.lasting else 'The'} {self.step} {self.fault.words}."
         return f"{'Every' if self.lasting else 'The first'} {STEP_WORDS[self.step]} met {self.fault.words}."
 
+    def words_before(self, other: "Injection") -> str:
+        which = "every" if other.lasting else "a"
+        return f"{self.words} Then {which} {STEP_WORDS[other.step]} met {other.fault.words}."
+
 
 @dataclass(frozen=True)
 class Disturbance:
