@@ -4,7 +4,7 @@ import asyncio
 import functools
 import socket
 import ssl
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from typing import Any, Protocol, Self, cast
 
 from aiohttp import web_protocol, web_request, web_response, web_server
@@ -19,6 +19,7 @@ from .delivery import Delivery
 from .script import ORIGINS, Exchange, Replay, Reply, Route
 
 _KEPT_RAW_BYTES = 16 * 1024
+Follow = Callable[[web_request.BaseRequest], Awaitable[web_response.StreamResponse]]
 
 
 class Player(Protocol):
@@ -160,13 +161,29 @@ class FakeServer:
         )
         self._answering += 1
         try:
-            await delivery.send(player.answer(exchange))
-            exchange.answered = True
+            reply = player.answer(exchange)
+            if (follow := self._follower_of(exchange)) is None:
+                await delivery.send(reply)
+                exchange.answered = True
         except ConnectionError:
             transport.abort()
+            return _SENT
         finally:
             self._answering -= 1
-        return _SENT
+        if follow is None:
+            return _SENT
+        connection.reading = exchange  # what comes on a WebSocket is no new request
+        try:
+            response = await follow(request)
+        except ConnectionError:
+            transport.abort()
+            return _SENT
+        response.force_close()
+        return response
+
+    def _follower_of(self, exchange: Exchange) -> Follow | None:
+        """What takes over the connection of a request that was just answered, if it is to stay open."""
+        return None
 
 
 class _Connection(web_protocol.RequestHandler):

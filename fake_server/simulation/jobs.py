@@ -1,7 +1,9 @@
 """A job, from its start to its end, and the files that it makes."""
 
+import asyncio
 from dataclasses import dataclass, field
 
+from ..clocks import Clock
 from ..faults import is_refusal
 from .media import Media, black_image
 from .provider import EMPTY_FIELD, FLAGGED, Billing, Route
@@ -11,6 +13,8 @@ from .request import Request
 POLLS_TO_END = 2
 LONGEST_JOB_MS = 10_000  # so that a client with a long interval need not sit out two of them
 SLOW_JOB_MS = 20 * 60_000
+SECONDS_UNPOLLED = 0.3  # of real time, for a job whose end is pushed to the client
+SECONDS_BETWEEN_LOOKS = 0.05  # the provider's clock may jump, so we cannot sleep until a slow job's end
 UNFINISHED = ("queued", "running")
 
 
@@ -80,6 +84,10 @@ class Job:
             self.state = "running" if is_early else self.ending
         return self.has_ended
 
+    async def end(self, clock: Clock) -> None:
+        while not self.finish(clock.now_ms()):
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+
     def meet(self, fault: str) -> None:
         if fault == "links_elsewhere":
             self.links_elsewhere = True
@@ -92,4 +100,4 @@ class Job:
         else:
             self.ending = "running" if fault == "endless" else fault
         if fault == FLAGGED:
-            self.files = [File(file.id, black_image()) for file in self.files]
+            self.files = [File(file.id, black_image(file.media.extension)) for file in self.files]

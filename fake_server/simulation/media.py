@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from .. import content
+from . import pictures
 
 _SHADES = 200
 _SIDE = 64
@@ -30,8 +31,8 @@ def generate(extension: str, serial_number: int) -> Media:
     return _generate(extension, 20 + serial_number * 37 % _SHADES)
 
 
-def black_image() -> Media:
-    return _generate("png", 0)
+def black_image(extension: str) -> Media:
+    return _generate(extension, 0)
 
 
 def white_image() -> Media:
@@ -54,11 +55,15 @@ def _mp3(shade: int) -> bytes:
     return (b"\xff\xfb\x90\x00".ljust(416, b"\0") + bytes([shade])) * 20
 
 
+def _samples(shade: int) -> bytes:
+    return bytes([shade, 0]) * 4000
+
+
 def _wav(shade: int) -> bytes:
     file = io.BytesIO()
     with wave.open(file, "wb") as writer:
         writer.setparams((1, 2, 8000, 0, "NONE", ""))
-        writer.writeframes(bytes([shade, 0]) * 4000)
+        writer.writeframes(_samples(shade))
     return file.getvalue()
 
 
@@ -115,7 +120,12 @@ def _numbers(*values: int) -> bytes:
 
 _FORMATS: Mapping[str, tuple[str, Callable[[int], bytes]]] = {
     "png": ("image/png", _png),
+    "jpeg": ("image/jpeg", functools.partial(pictures.jpeg, _SIDE)),
+    "webp": ("image/webp", functools.partial(pictures.webp, _SIDE)),
     "mp4": ("video/mp4", _mp4),
     "mp3": ("audio/mpeg", _mp3),
     "wav": ("audio/wav", _wav),
+    "pcm": ("audio/pcm", _samples),
+    "ulaw": ("audio/basic", _samples),
+    "alaw": ("audio/x-alaw-basic", _samples),
 }

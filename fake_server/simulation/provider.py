@@ -16,6 +16,8 @@ Billing = Literal["billed", "unknown", "free"]
 FLAGGED = "flagged"  # an ending that looks like a success, but whose image is black
 EMPTY_FIELD = "empty_field"  # a second way to show a success
 
+Conditions = Mapping[str, Sequence[re.Pattern[str]]]  # by the name of a value
+
 _STAND_INS = {"running": "queued", "unknown": "running", "queued": "always", "succeeded": "always"}
 
 
@@ -64,18 +66,26 @@ class Route:
     origin: str
     method: str
     path: re.Pattern[str]
-    when: Mapping[str, Sequence[re.Pattern[str]]]
+    when: Conditions
+    unless: Conditions
+    finds: Mapping[str, tuple[str, Sequence[re.Pattern[str]]]]  # in which object, and what its item is like
     requires: Sequence[str]
     view: View | None  # None: that of the job's start
     status: int | None  # in place of 200
     id_from: str
     if_missing: Template | None
     deletes_finished: bool
+    deletes_cancelled: bool
     needs_key: bool
+    as_events: bool
+    listing: Template | None  # the reply around the jobs, if it shows them all
+    socket: tuple[str, str] | None  # the values that name its client, here and in a start
     # These are for a start.
     sync: bool
     media: str | None
     count_from: str | None
+    format_from: str | None
+    waits_if: Conditions
     file_url: Template | None
     billing: Mapping[str, Billing]  # what the provider states, by a job's ending or a start's status
 
@@ -88,14 +98,32 @@ class Route:
             return False
         if self.path.groups:
             request.path_values = {name: unquote(value) for name, value in found.groupdict().items()}
-        for name, patterns in self.when.items():
-            value = request.value(name)
-            if value is None:
-                return False
-            text = value if isinstance(value, str) else json.dumps(value, default=str)
-            if not any(pattern.fullmatch(text) for pattern in patterns):
-                return False
+        if not _hold(self.when, request) or (self.unless and _hold(self.unless, request)):
+            return False
+        if self.finds:
+            keys = {name: _key_of(request.value(place), like) for name, (place, like) in self.finds.items()}
+            request.found = {name: key for name, key in keys.items() if key is not None}
         return True
+
+    def waits_for(self, request: Request) -> bool:
+        return bool(self.waits_if) and _hold(self.waits_if, request)
+
+
+def _hold(conditions: Conditions, request: Request) -> bool:
+    return all(_is_like(request.value(name), patterns) for name, patterns in conditions.items())
+
+
+def _is_like(value: object, patterns: Sequence[re.Pattern[str]]) -> bool:
+    if value is None:
+        return False
+    text = value if isinstance(value, str) else json.dumps(value, default=str)
+    return any(pattern.fullmatch(text) for pattern in patterns)
+
+
+def _key_of(items: object, patterns: Sequence[re.Pattern[str]]) -> str | None:
+    """Of the first item that is like the first pattern, or else like the second, and so on."""
+    pairs = items.items() if isinstance(items, dict) else ()
+    return next((key for pattern in patterns for key, item in pairs if _is_like(item, [pattern])), None)
 
 
 @dataclass(frozen=True)
@@ -106,7 +134,8 @@ class Provider:
     host_names: Mapping[str, Sequence[str]]  # of "api", "files" and "links"
     local_port: int | None  # where it listens by default, if people run it themselves
     hosts_with_key: Collection[str]  # besides the API's own: "files" and "links"
-    base_paths: Sequence[str]
+    base_paths: Sequence[re.Pattern[str]]
+    wrong_key_status: int
     uses_uuids: bool
     url_lifetime_ms: int
     errors: Mapping[str, Template]
@@ -118,8 +147,8 @@ class Provider:
         exchange, path = request.exchange, request.path
         method = "GET" if exchange.method == "HEAD" else exchange.method
         for base in self.base_paths:
-            if path.startswith(base + "/"):
-                path = path.removeprefix(base)
+            if found := base.match(path):
+                path = path[found.end() :]
                 break
         for route in self.routes:
             is_here = exchange.origin in (route.origin, "stranger")

@@ -11,7 +11,7 @@ from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError, Location, read_document
 
 from ..script import wildcard
-from .provider import EMPTY_FIELD, Billing, Provider, Route, View, Webhook
+from .provider import EMPTY_FIELD, Billing, Conditions, Provider, Route, View, Webhook
 from .templates import Template, compile_template
 
 BUNDLED = Path(__file__).parent.parent / "providers"
@@ -24,7 +24,7 @@ _ERROR_NAMES = ("status", "message", "cdn")
 _REPLY_NAMES = (
     *("server", "cdn", "id", "now", "unixTime", "path", "query", "header", "body", "start"),
     *("url", "base64", "bytes", "mimeType", "fileId", "size", "uploadUrl", "uploadName"),
-    *("webhookSecret", "webhookPublicKey"),
+    *("webhookSecret", "webhookPublicKey", "newId", "format", "chat"),
 )
 _ON_A_JOB = ("poll", "result", "cancel")
 
@@ -92,7 +92,11 @@ class _Reader:
             },
             local_port=written.get("localPort") and int(written["localPort"]),
             hosts_with_key=[name for name, host in _without_notes(written, "hosts") if host.get("getsKey")],
-            base_paths=written.get("basePaths", ()),
+            base_paths=[
+                re.compile("[^/]+".join(map(re.escape, base.split("*"))) + "(?=/)")
+                for base in written.get("basePaths", ())
+            ],
+            wrong_key_status=int(written.get("wrongKeyStatus", 401)),
             uses_uuids=written.get("ids") == "uuid",
             url_lifetime_ms=int(written.get("urlLifetimeMs", 3_600_000)),
             errors={
@@ -151,7 +155,11 @@ class _Reader:
 
         method, path = written["request"].split(" ")
         origin, step = written.get("origin", "server"), written["step"]
-        if step in (*_ON_A_JOB, "download") and "{id}" not in path and "idFrom" not in written:
+        if (
+            step in (*_ON_A_JOB, "download")
+            and "{id}" not in path
+            and written.keys().isdisjoint(("idFrom", "list"))
+        ):
             next_step = 'Put {id} in its path, or add "idFrom"'
             raise DocumentError(self._file, location, f"this {step} does not say where the id is", next_step)
         return Route(
@@ -159,7 +167,12 @@ class _Reader:
             origin=origin,
             method=method,
             path=self._path_pattern(path, (*location, "request")),
-            when={name: list(map(wildcard, patterns)) for name, patterns in written.get("when", {}).items()},
+            when=_conditions(written.get("when", {})),
+            unless=_conditions(written.get("unless", {})),
+            finds={
+                name: (each["in"], list(map(wildcard, each["like"])))
+                for name, each in written.get("finds", {}).items()
+            },
             requires=[
                 *(self._written.get("requires", ()) if origin == "server" else ()),
                 *written.get("requires", ()),
@@ -170,9 +183,19 @@ class _Reader:
             if_missing=template("ifMissing"),
             deletes_finished=written.get("deletesFinished", False),
             needs_key=written.get("needsKey", True),
+            deletes_cancelled=written.get("deletesCancelled", False),
+            as_events=written.get("asEvents", False),
+            listing=compile_template(written["list"], ("jobs", "jobsMerged"), self._file, (*location, "list"))
+            if "list" in written
+            else None,
+            socket=(written["socket"]["clientFrom"], written["socket"]["ownerFrom"])
+            if "socket" in written
+            else None,
             sync=written.get("sync", False),
             media=written.get("media"),
             count_from=written.get("countFrom"),
+            format_from=written.get("formatFrom"),
+            waits_if=_conditions(written.get("waitsIf", {})),
             file_url=template("fileUrl"),
             billing=self._billing(self._written, ()) | self._billing(written, location),
         )
@@ -212,6 +235,10 @@ class _Reader:
             return re.compile(re.sub(r"\{(?P<many>\+?)(?P<name>[A-Za-z]+)\}|.", as_pattern, path))
         except re.error:
             raise DocumentError(self._file, location, "the path has one name twice", "Rename one") from None
+
+
+def _conditions(written: Mapping[str, list[str]]) -> Conditions:
+    return {name: list(map(wildcard, patterns)) for name, patterns in written.items()}
 
 
 def _without_notes(written: Mapping[str, Any], key: str) -> list[tuple[str, Any]]:

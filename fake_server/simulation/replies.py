@@ -27,7 +27,7 @@ def show(route: Route, visit: Visit, job: Job, holdings: Holdings, view: View | 
     view = view or route.view or job.start.view
     state = (visit.fault and visit.fault.shows) or job.state
     is_odd = state == "succeeded" and job.has_empty_field and view and EMPTY_FIELD in view.replies
-    values = ReplyValues(holdings, visit.site, visit.request, job.id, job, next(iter(job.files), None))
+    values = values_of(job, visit, holdings)
     entry = render(route, visit, view, EMPTY_FIELD if is_odd else state, values)
     visit.gave_id = "id" in values.used and not job.start.sync
     visit.told_end = job.has_ended and state == job.state
@@ -37,22 +37,50 @@ def show(route: Route, visit: Visit, job: Job, holdings: Holdings, view: View | 
     return entry
 
 
+def values_of(job: Job, visit: Visit, holdings: Holdings) -> ReplyValues:
+    return ReplyValues(holdings, visit.site, visit.request, job.id, job, next(iter(job.files), None))
+
+
 def render(route: Route, visit: Visit, view: View | None, state: str, values: ReplyValues) -> Entry:
     assert view, "a provider is loaded only if these routes have one"
     template = view.reply_for(state, values.job.start.media if values.job else None)
     entry: dict[str, Any] = {"status": route.status or 200, **template(values)}
-    if "body" in entry:
-        try:
-            # Ten times as quick as json on base64. It is copied, since it sets aside far more memory than it uses.
-            entry["bytes"] = bytes(memoryview(orjson.dumps(entry.pop("body"))))
-        except orjson.JSONEncodeError as error:  # it would echo a value such as half a character
-            raise refusal(visit, 400, f"The request has a value that is not allowed: {error}") from None
+    if route.as_events and "body" in entry and entry["status"] < 300:
+        entry |= {"status": 200, "events": [{"data": entry.pop("body")}]}
+    return encoded(entry, visit)
+
+
+def encoded(filled: Entry, visit: Visit) -> Entry:
+    entry = dict(filled)
+    if "events" in entry:
+        entry["bytes"] = b"".join(_event(event, visit) for event in _flat(entry.pop("events")))
+        entry["headers"] = {"Content-Type": "text/event-stream", **entry.get("headers", {})}
+    elif "body" in entry:
+        entry["bytes"] = _json(entry.pop("body"), visit)
         entry["headers"] = {"Content-Type": "application/json", **entry.get("headers", {})}
     elif "rawBody" in entry:
         entry["rawBody"] = str(entry["rawBody"])
     elif "bytes" in entry:
         entry["bytes"] = entry["bytes"] or b""
     return entry
+
+
+def _json(value: Any, visit: Visit) -> bytes:
+    try:
+        # Ten times as quick as json on base64. It is copied, since it sets aside far more memory than it uses.
+        return bytes(memoryview(orjson.dumps(value)))
+    except orjson.JSONEncodeError as error:  # it would echo a value such as half a character
+        raise refusal(visit, 400, f"The request has a value that is not allowed: {error}") from None
+
+
+def _flat(events: list[Any]) -> list[Any]:
+    """A loop among them has made a list."""
+    return [event for item in events for event in (item if isinstance(item, list) else [item])]
+
+
+def _event(event: Entry, visit: Visit) -> bytes:
+    name, data = f"event: {event['event']}\n" if "event" in event else "", event["data"]
+    return b"%bdata: %b\n\n" % (name.encode(), data.encode() if isinstance(data, str) else _json(data, visit))
 
 
 def refusal(visit: Visit, status: int, message: str = "") -> Refusal:

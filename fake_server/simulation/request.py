@@ -9,6 +9,7 @@ from typing import IO, Any
 from urllib.parse import parse_qsl
 
 from ..script import Exchange
+from .chat import next_turn
 
 MAX_JSON_BYTES = 64 * 2**20
 _UNREAD: Any = object()
@@ -23,13 +24,15 @@ class Upload:
 
 
 class Request:
-    __slots__ = ("_body", "exchange", "path", "path_values")
+    __slots__ = ("_body", "_turn", "exchange", "found", "path", "path_values")
 
     def __init__(self, exchange: Exchange) -> None:
         self.exchange = exchange
         self.path = exchange.target.partition("?")[0]
         self.path_values: Mapping[str, str] = {}  # set by the route that matches
+        self.found: Mapping[str, str] = {}  # the same
         self._body: Any = _UNREAD
+        self._turn: Mapping[str, Any] | None = None
 
     def value(self, name: str) -> Any:
         """None if the request has no such value."""
@@ -40,9 +43,12 @@ class Request:
             return next(iter(self.exchange.header_values(key)), None)
         if source == "query":
             return dict(parse_qsl(self.exchange.target.partition("?")[2])).get(key)
-        found = self.body
-        for step in key.split(".") if key else ():
-            found = found.get(step) if isinstance(found, dict) else None
+        if source == "found":
+            return self.found.get(key)
+        if source == "chat":
+            self._turn = self._turn or next_turn(self.body)
+            return self._turn.get(key)
+        found = _inside(self.body, key.split(".") if key else [])
         return found.name if isinstance(found, Upload) else found
 
     @property
@@ -93,3 +99,12 @@ class Request:
         except multipart.MultipartError:
             return None
         return form
+
+
+def _inside(value: Any, steps: list[str]) -> Any:
+    """`*` is the first item of a list that has the rest."""
+    if not steps:
+        return value
+    if steps[0] == "*" and isinstance(value, list):
+        return next((found for item in value if (found := _inside(item, steps[1:])) is not None), None)
+    return _inside(value.get(steps[0]), steps[1:]) if isinstance(value, dict) else None

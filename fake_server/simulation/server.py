@@ -8,8 +8,10 @@ from typing import Self
 from .. import listeners
 from ..clocks import Clock, RealClock
 from ..posting import loopback_socket
-from ..server import FakeServer
+from ..script import Exchange
+from ..server import FakeServer, Follow
 from ..tls import Authority
+from .following import Follower, stays_open
 from .injections import Disturbance
 from .provider import Provider
 from .signing import SECRET
@@ -94,6 +96,12 @@ class ProviderServer(FakeServer):
         self._webhooks = Webhooks(self.simulator, self.webhook_socket, notify)
         self.simulator.on_webhook = self._webhooks.follow
         self.hand_to(self.simulator, clock, notify)
+
+    def _follower_of(self, exchange: Exchange) -> Follow | None:
+        visit = self.simulator.visits[-1] if self.simulator.visits else None
+        if visit and visit.exchange is exchange and stays_open(visit):
+            return Follower(self.simulator, visit, self._notify).serve
+        return None
 
     def _new_simulator(self, clock: Clock, seed: int | None) -> Simulator:
         sites = sites_at(self.provider, self.origins)

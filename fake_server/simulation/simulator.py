@@ -13,6 +13,8 @@ from ..script import Exchange, Reply
 from . import media
 from .injections import EARLIER_JOB_ID, Disturbance, Injection, parse_injection
 from .jobs import File, Job
+from .listings import job_polled_by, listing
+from .outputs import formats_asked_for
 from .provider import Provider, Route
 from .record import Charge, Record
 from .replies import Refusal, error_body, refusal, render, show
@@ -22,7 +24,6 @@ from .values import Holdings, ReplyValues
 from .visits import Visit
 
 KEY = "sk-mediaconform-fake-7c1e94b0d2a8"
-MAX_FILES = 10
 BY_HOST_NAME = "any host"  # a listener whose requests are told apart by their Host header
 _EXPIRED: Entry = {
     "status": 403,
@@ -121,7 +122,9 @@ class Simulator:
         if visit.exchange.origin == "server" and visit.provider.auth and route.needs_key:
             keys = visit.provider.keys_in(visit.request)
             if not (KEY in keys or (keys and self._takes_any_key)):
-                raise refusal(visit, 401, "The API key is missing or wrong")
+                raise refusal(
+                    visit, visit.provider.wrong_key_status if keys else 401, "The API key is missing or wrong"
+                )
         for name in route.requires:
             if visit.request.value(name) is None:
                 raise refusal(visit, 400, f"{name} is required")
@@ -130,6 +133,8 @@ class Simulator:
         id = str(visit.request.value(route.id_from))
         if route.step == "download":
             visit.file = self.holdings.files.get(id.partition(".")[0])  # it may be given as a file's name
+        elif route.listing:
+            visit.job = job_polled_by(visit, self.holdings)
         elif route.step in ("poll", "result", "cancel"):
             visit.job = self.holdings.jobs.get(id)
 
@@ -178,6 +183,8 @@ class Simulator:
             return self._download(route, visit)
         if route.step in ("upload", "other"):
             return self._storage(route, visit)
+        if job is None and route.listing:
+            return listing(route, visit, self.holdings)
         if job is None:
             raise self._missing(route, visit, "job")
         if route.step == "cancel":
@@ -203,6 +210,8 @@ class Simulator:
             job.meet(fault.name)
         if route.sync:
             job.state = job.ending
+        elif route.waits_for(visit.request) and not job.finish(self.clock.now_ms()):
+            job.state = "queued"  # as after a wait that ran out. An SDK takes any other state for the end
         if route.sync and job.state != "succeeded" and route.view and job.state not in route.view.bad_endings:
             entry = refusal(visit, 500).entry  # it has no other way to say so
         else:
@@ -222,17 +231,17 @@ class Simulator:
         return entry
 
     def _new_files(self, route: Route, visit: Visit) -> list[File]:
-        if route.media is None:
-            return []
-        asked = visit.request.value(route.count_from) if route.count_from else None
-        if asked is not None and str(asked) not in map(str, range(1, MAX_FILES + 1)):
-            raise refusal(visit, 400, f"{route.count_from} must be from 1 to {MAX_FILES}")
-        numbers = itertools.islice(self._file_numbers, int(asked or 1))
-        return [File(self.holdings.new_token(), media.generate(route.media, number)) for number in numbers]
+        formats = formats_asked_for(route, visit)
+        return [
+            File(self.holdings.new_token(), media.generate(each, next(self._file_numbers)))
+            for each in formats
+        ]
 
     def _cancel(self, job: Job, route: Route) -> None:
         if not job.has_ended:
             job.state = "cancelled"
+            if route.deletes_cancelled:
+                self.holdings.remove(job)
         elif route.deletes_finished:
             job.deleted = True
             self.holdings.remove(job)
@@ -240,7 +249,9 @@ class Simulator:
     def _show(self, route: Route, visit: Visit, job: Job) -> Entry:
         if job.has_ended:
             self.holdings.unfinished.pop(job.id, None)
-        return show(route, visit, job, self.holdings)
+        return (
+            listing(route, visit, self.holdings) if route.listing else show(route, visit, job, self.holdings)
+        )
 
     def _download(self, route: Route, visit: Visit) -> Entry:
         file = visit.file

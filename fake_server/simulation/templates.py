@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from mediaconform.specs.documents import DocumentError, Location
 
-_PLACEHOLDER = re.compile(r"\{([A-Za-z][\w.-]*)\}")
+_PLACEHOLDER = re.compile(r"\{([A-Za-z][\w.-]*)(?:\|([\w.-]+))?\}")
 _LOOPS = ("$eachFile", "$eachUnfinishedJob")
 
 
@@ -38,7 +38,7 @@ def compile_template(written: Any, names: Collection[str], file: object, locatio
     if _is_fixed(written):
         return lambda values: written
     if isinstance(written, str):
-        for name in _PLACEHOLDER.findall(written):
+        for name, _ in _PLACEHOLDER.findall(written):
             if name.partition(".")[0] not in names:
                 raise DocumentError(
                     file, location, f"{{{name}}} has no value here", f"Use one of: {', '.join(names)}"
@@ -74,9 +74,13 @@ def _is_fixed(written: Any) -> bool:
 
 def _text(written: str) -> Template:
     if whole := _PLACEHOLDER.fullmatch(written):
-        name = whole[1]
-        return lambda values: values.value(name)
-    return lambda values: _PLACEHOLDER.sub(lambda found: _spelt(values.value(found[1])), written)
+        return lambda values: _filled(whole, values)
+    return lambda values: _PLACEHOLDER.sub(lambda found: _spelt(_filled(found, values)), written)
+
+
+def _filled(placeholder: re.Match[str], values: Values) -> Any:
+    value = values.value(placeholder[1])
+    return placeholder[2] if value is None else value
 
 
 def _spelt(value: Any) -> str:

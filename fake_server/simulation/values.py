@@ -12,7 +12,7 @@ from .jobs import File, Job
 from .request import Request, Upload
 from .sites import Site
 
-_FILE_NAMES = ("url", "base64", "bytes", "mimeType", "fileId", "size")
+_FILE_NAMES = ("url", "base64", "bytes", "mimeType", "fileId", "size", "format")
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class ReplyValues:
     job: Job | None = None
     file: File | None = None  # outside $eachFile, the job's first
     used: set[str] = field(default_factory=set)  # the names that had a value
+    new_id: str | None = None
 
     @property
     def gave_a_file(self) -> bool:
@@ -88,13 +89,16 @@ class ReplyValues:
                 return self.site.urls["links" if self.job and self.job.links_elsewhere else "server"]
             case "cdn", _, _:
                 return self.site.urls["cdn"]
+            case "newId", _, _:
+                self.new_id = self.new_id or holdings.new_token()
+                return self.new_id
             case "webhookSecret", _, _:
                 return signing.SECRET
             case "webhookPublicKey", _, _:
                 return signing.public_key()
             case "start", _, rest:
                 return self.job and _as_json(self.job.request.value(rest))
-            case "path" | "query" | "header" | "body", _, _:
+            case "path" | "query" | "header" | "body" | "chat", _, _:
                 return _as_json(self.request.value(name))
         return self._of_upload(name)
 
@@ -116,6 +120,8 @@ class ReplyValues:
                 return file.media.data
             case "mimeType":
                 return file.media.mime_type
+            case "format":
+                return file.media.extension
             case "size":
                 return len(file.media.data)
         return file.id

@@ -5,16 +5,14 @@ from collections.abc import Callable
 
 from ..faults import Fault
 from ..posting import Connector, post
-from .jobs import Job
+from .jobs import SECONDS_UNPOLLED, Job
 from .replies import Refusal
 from .simulator import Simulator
 from .visits import Visit
 from .webhook_requests import Message, message_about
 
-_JOB_SECONDS = 0.3
 _SECONDS_BETWEEN_MESSAGES = 0.5
 _SECONDS_BEFORE_EACH_TRY = (0, 0.25, 0.75, 1.5, 2.5)
-_SECONDS_BETWEEN_LOOKS = 0.05  # the provider's clock may jump, so we cannot sleep until a slow job's end
 
 
 class Webhooks:
@@ -36,13 +34,12 @@ class Webhooks:
     async def _follow(self, job: Job, start: Visit, fault: Fault | None) -> None:
         holdings, twist = self._simulator.holdings, fault and fault.name
         url = job.webhook_url or ""
-        await asyncio.sleep(_JOB_SECONDS)
+        await asyncio.sleep(SECONDS_UNPOLLED)
         try:
             if twist == "forged":
                 await self._deliver(message_about(job, start, holdings, forged=True), url, fault)
                 await asyncio.sleep(_SECONDS_BETWEEN_MESSAGES)
-            while not job.finish(holdings.clock.now_ms()):
-                await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            await job.end(holdings.clock)
             if twist == "never":
                 return
             message = message_about(job, start, holdings)
