@@ -53,6 +53,12 @@ def test_every_shade_of_a_picture_decodes(format):
         ("bfl", "/v1/finetune", {}, 404),
         ("elevenlabs", "/v1/text-to-speech/v?output_format=opus_48000_64", {"text": "a"}, 400),
         ("openai", "/v1/images/generations", {"prompt": "a", "output_format": "mp3"}, 400),
+        (
+            "openai",
+            "/v1/images/edits",
+            {"prompt": "a", "model": "gpt-image-2", "response_format": "url"},
+            400,
+        ),
         ("openai", "/v1/chat/completions", {"messages": 1, "tools": [1, {"function": []}]}, 200),
         ("gemini", "/v1/models/gemini-3-pro:generateContent", {"contents": []}, 200),
     ],
