@@ -5,6 +5,7 @@ import re
 import signal
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from mediaconform.box.layer import TooMuch
@@ -61,6 +62,7 @@ class Program:
     file_sizes: dict[str, int] = field(default_factory=dict)
     ended_ms: float = 0
     requests_before_its_answer: int = 0
+    _keys_left: dict[str, bytes] = field(default_factory=dict)
 
     async def perform(self, world: World) -> Outcome:
         with Stage(world, self.audit.launch, self.room) as stage:
@@ -137,8 +139,24 @@ class Program:
         for job in simulator.holdings.jobs.values():
             job.least_ms = 0
         if caller.can_begin_again:
+            self._keys_left = await asyncio.to_thread(self._keys_in_its_files)
             await caller.begin_again(self.times.to_start)
         return True
+
+    def _keys_in_its_files(self) -> dict[str, bytes]:
+        """It may delete a checkpoint once it has gone on from there."""
+        keys = watched_keys(self._world.simulator.visits, self.terms).values()
+        reader = Reader((), keys, _UNPACKS_TO * self.room.disk)
+        with suppress(TooMuch, OSError):  # a worker may be changing them
+            self._read_files(reader)
+        return {f"{place}, until the restart,": found for place, found in reader.records.items()}
+
+    def _read_files(self, reader: Reader) -> None:
+        world = self._world
+        for path, file in world.files():
+            is_output = path.startswith(f"{world.out_folder}/")
+            name = path.removeprefix(f"{world.out_folder if is_output else self.audit.launch.cwd}/")
+            reader.file(ascii(name)[1:-1], file, is_output=is_output, original=world.original_of(path))
 
     async def _end(self, was_interrupted: bool) -> Outcome:
         simulator, caller = self._world.simulator, self._caller
@@ -187,17 +205,15 @@ class Program:
         return journal[0].at_ms + (self.audit.deadline + (speed if speed > 1 else 0)) * 1000
 
     def _with_what_it_wrote(self, outcome: Outcome) -> Outcome:
-        world, caller, visits = self._world, self._caller, self._world.simulator.visits
+        caller, visits = self._caller, self._world.simulator.visits
         budget = 2 * self.used.output + _UNPACKS_TO * self.room.disk
         reader = Reader(visits, watched_keys(visits, self.terms).values(), budget)
         streams = {name: reader.stream(stream) for name, stream in self._stage.streams.items()}
         try:
             for name, file in caller.attachments():
                 reader.file(name, file, is_output=True)
-            for path, file in () if self.excess else world.files():
-                is_output = path.startswith(f"{world.out_folder}/")
-                name = path.removeprefix(f"{world.out_folder if is_output else self.audit.launch.cwd}/")
-                reader.file(ascii(name)[1:-1], file, is_output=is_output, original=world.original_of(path))
+            if not self.excess:
+                self._read_files(reader)
         except TooMuch as error:
             self.excess = str(error)
         self.file_sizes, self.told = reader.sizes, [name for name in caller.told if name in streams]
@@ -208,7 +224,9 @@ class Program:
             if caller.lives_on and _A_LOG.search(name)
         ]
         log = b"\n".join([*logs, *streams.values()]).decode(errors="replace")
-        outcome = replace(outcome, output=told | reader.records, log=log, files=reader.results)
+        outcome = replace(
+            outcome, output=told | reader.records | self._keys_left, log=log, files=reader.results
+        )
         if outcome.succeeded and self._is_taken_back(told):
             self.ending = Ending(False, "said what --fails-if matches", self.ending and self.ending.status)
             return replace(outcome, succeeded=False)

@@ -42,12 +42,14 @@ class Run:
 
     @property
     def has_met_its_fault(self) -> bool:
-        """A program may rightly give up before the second of a pair. A webhook may save it from polling."""
+        """A program may rightly give up before the second of a pair. With a webhook or a wait it need not poll."""
         unmet = [
             each for each in self.program.trouble.injections[:1] if each in self.simulator.unmet_injections
         ]
-        was_told = any(visit.is_webhook and visit.told_end for visit in self.visits)
-        return not unmet or (was_told and unmet[0].step in ("poll", "result"))
+        need_not_poll = any(
+            visit.asks_to_wait or (visit.is_webhook and visit.told_end) for visit in self.visits
+        )
+        return not unmet or (need_not_poll and unmet[0].step in ("poll", "result"))
 
     @property
     def is_undecided(self) -> bool:

@@ -61,6 +61,9 @@ def possible_troubles(visits: Sequence[Visit], providers: Sequence[str], *, in_a
     steps: dict[str, str] = {
         visit.step: visit.provider.name for visit in reversed(visits) if visit.step in STEP_WORDS
     }
+    # Where a start waited for its job, the polls come once that wait runs out.
+    if waiting := next((visit for visit in visits if visit.asks_to_wait), None):
+        steps.setdefault("poll", waiting.provider.name)
     can_renew = "poll" in steps and any(visit.exchange.origin == "cdn" for visit in visits)
 
     def fits(injection: Injection) -> bool:
@@ -69,7 +72,7 @@ def possible_troubles(visits: Sequence[Visit], providers: Sequence[str], *, in_a
     def aimed(injection: Injection) -> Injection:
         return replace(injection, provider=steps[injection.step])
 
-    in_order = dict.fromkeys(visit.step for visit in visits if visit.step in steps)
+    in_order = dict.fromkeys([*(visit.step for visit in visits if visit.step in steps), *steps])
     troubles = [Trouble.of(aimed(each)) for step in in_order for each in injections_at(step) if fits(each)]
     troubles += map(Trouble.of, _faults_of_jobs(visits))
     for name, (one, other) in PAIRS.items():
@@ -137,7 +140,9 @@ def _of_webhooks(visits: Sequence[Visit]) -> list[Trouble]:
 
 def _mishaps(visits: Sequence[Visit], in_a_box: bool) -> Iterator[Trouble]:
     if waiting := [
-        visit for visit in visits if visit.step == "poll" or (visit.is_webhook and visit.exchange.answered)
+        visit
+        for visit in visits
+        if visit.step == "poll" or visit.asks_to_wait or (visit.is_webhook and visit.exchange.answered)
     ]:
         held = [of_a_job("slow", provider=waiting[0].provider.name)]
         yield Trouble("process/ctrl_c", "It got Ctrl-C while its job was running.", held, "ctrl_c")

@@ -87,7 +87,7 @@ class Follower:
         opening, simulator = self._opening, self._simulator
         assert opening.route
         exchange = Exchange(simulator.clock.now_ms(), opening.exchange.origin, "GET", opening.request.path)
-        visit = Visit(opening.site, Request(exchange), opening.route, job)
+        visit = Visit(opening.site, Request(exchange), opening.route, job, is_pushed=True)
         visit.request.path_values = opening.request.path_values
         exchange.reply, exchange.answered = Reply(show(opening.route, visit, job, simulator.holdings)), True
         simulator.record.add_outgoing(visit)

@@ -210,7 +210,9 @@ class Simulator:
             job.meet(fault.name)
         if route.sync:
             job.state = job.ending
-        elif route.waits_for(visit.request) and not job.finish(self.clock.now_ms()):
+        elif route.waits_for(visit.request) and (
+            self._has_a_fault_for_a_poll or not job.finish(self.clock.now_ms())
+        ):
             job.state = "queued"  # as after a wait that ran out. An SDK takes any other state for the end
         if route.sync and job.state != "succeeded" and route.view and job.state not in route.view.bad_endings:
             entry = refusal(visit, 500).entry  # it has no other way to say so
@@ -229,6 +231,11 @@ class Simulator:
         if job.webhook_url:
             self.on_webhook(job, visit, self._strike("webhook", visit))
         return entry
+
+    @property
+    def _has_a_fault_for_a_poll(self) -> bool:
+        """Then a wait runs out, or no poll would ever meet it."""
+        return any(each.step == "poll" for each in self.injections)
 
     def _new_files(self, route: Route, visit: Visit) -> list[File]:
         formats = formats_asked_for(route, visit)

@@ -22,6 +22,7 @@ class Visit:
     redirects: int = 0  # in a row, up to this request
     started_job: bool = False
     is_webhook: bool = False  # the provider sent this request, and the client gave the reply
+    is_pushed: bool = False  # a message on a connection that was open, and no request
     upload_id: str | None = None  # of the file that it brought
 
     # What its reply, or a webhook's body, held. All are false if a fault kept that reply from the client.
@@ -44,6 +45,11 @@ class Visit:
         if self.is_webhook:
             return "webhook"
         return self.route.step if self.route else "other"
+
+    @property
+    def asks_to_wait(self) -> bool:
+        """For its job's end, in the reply to the start."""
+        return self.route is not None and self.route.waits_for(self.request)
 
     def withhold_reply(self) -> None:
         self.gave_id = self.told_end = self.gave_result = self.gave_media = self.gave_links = False

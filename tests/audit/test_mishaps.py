@@ -29,6 +29,31 @@ def test_a_command_that_resumes_must_not_start_again(audit_of):
     assert right["cases"][1]["note"].endswith("exited with status 0.")
 
 
+def test_a_key_in_a_checkpoint_is_seen_before_the_restart_deletes_it(audit_of):
+    code = """
+        note = pathlib.Path("job.txt")
+        id = note.read_text().split()[0] if note.exists() else start()
+        try:
+            save(wait(id))
+        except KeyboardInterrupt:
+            sys.exit(note.write_text(f"{id} {KEY}"))
+        note.unlink(missing_ok=True)
+    """
+
+    assert findings(audit_of(code, "--resumes", "-k", "process/ctrl_c")[1]) == {
+        "process/ctrl_c": ["leaked-key"]
+    }
+
+
+def test_a_start_that_waits_for_its_job_still_meets_the_faults_of_a_poll(audit_of):
+    code = """
+        job = json.loads(get(API + "/v1/models/a/b/predictions", b'{"input": {}}', KEY | {"Prefer": "wait"}))
+        save(job["output"][0] if job["output"] else wait(job["id"]))
+    """
+
+    assert findings(audit_of(code, "-k", "poll/500/once")[1]) == {"poll/500/once": ["lost-result"]}
+
+
 def test_to_draw_again_when_the_disk_is_full_pays_twice(audit_of):
     code = """
         for _ in range(2):

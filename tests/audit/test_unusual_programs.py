@@ -21,4 +21,5 @@ def test_it_gets_no_harm(program, faults, tmp_path):
 
     done, port = audit(tmp_path, *faults, "--", runner, program, provider=program.name.partition("_")[0])
 
-    assert (done.returncode, findings(port)) == (0, {})
+    assert (done.returncode, port["harms"]) == (0, [])
+    assert set(findings(port)) <= {"process/ctrl_c", "process/kill", "disk/full"}  # where a loss is a risk

@@ -43,7 +43,9 @@ async function collect(job) {
   while (report?.status !== "COMPLETED");
   if (report.error) throw new Error("the job failed");
   return retrying(async (wait) => {
-    const image = (await call(job, { wait }))?.images?.[0];
+    const result = await call(job, { wait });
+    if (result?.has_nsfw_concepts?.[0]) throw new RangeError(`the image of ${job} is flagged`);
+    const image = result?.images?.[0];
     if (!image?.url) throw new Error("the job has no image");
     const png = await call(image.url, { file: true });
     const text = png.toString("latin1");

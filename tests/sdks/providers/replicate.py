@@ -20,7 +20,7 @@ def _predict(model: str | None, inputs: Json) -> Output:
         inputs = inputs | {"image": file}
     output: Any
     if model:
-        output = sdk.run(model, input=inputs)
+        output = sdk.run(model, input=inputs, wait=False)
     else:  # run() would also ask for the version's schema
         job = sdk.predictions.create(version=_VERSION, input=inputs)
         job.wait()
