@@ -1,12 +1,14 @@
-"""Whole audits: `python benchmarks/audits.py [time] [box] [steadiness] [planted] [reference]`. By default only `time`.
+"""Whole audits: `python benchmarks/audits.py [PART]...`. By default only `time`.
 
 time        the seconds for a small program, on the standard library and on Replicate's SDK
+released    a default audit beside that of commit 2b3f3f1, of a program with a deadline and of one that never gives up
 box         what the box adds to a run of a short program, one run at a time
 steadiness  ten audits of a client that backs off, and ten of one that spins, with every core kept busy
 planted     each bug of the careful client under the whole sweep, which must name its harm and no other
 reference   `mediaconform call` on every provider, which must pass
 """
 
+import functools
 import json
 import os
 import statistics
@@ -14,6 +16,9 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from released import install_released
+from timing import best_seconds
 
 TESTS = Path(__file__).resolve().parent.parent / "tests"
 sys.path.insert(0, str(TESTS))
@@ -43,6 +48,24 @@ def time(folder: str) -> bool:
     for title, command in (("standard library", CLIENT), ("replicate", [sys.executable, "-c", ON_THE_SDK])):
         show(title, audit(folder, "--", *command)[1])
     return True
+
+
+def released(folder: str) -> bool:
+    earlier, ratios = install_released(Path(folder), "2b3f3f1"), []
+    for title, bug in (("with a deadline", ""), ("that never gives up", "has_no_deadline")):
+        words = ["-m", "mediaconform.cli", "audit", "--provider", "replicate", "--", *CLIENT, bug]
+        ours, theirs = (
+            best_seconds(
+                functools.partial(subprocess.run, [python, *words], cwd=folder, capture_output=True), 1
+            )
+            for python in (sys.executable, earlier)
+        )
+        ratios.append(ours / theirs)
+        print(
+            f"a program {title}: {ours:.1f} s beside {theirs:.1f} s, or {ratios[-1]:.2f} times as long",
+            flush=True,
+        )
+    return max(ratios) <= 2
 
 
 def box(folder: str) -> bool:
@@ -96,7 +119,7 @@ def reference(folder: str) -> bool:
 
 if __name__ == "__main__":
     os.environ["PYTHONPATH"] = str(TESTS)  # for `sdks`, which blocks every address but loopback
-    parts = {part.__name__: part for part in (time, box, steadiness, planted, reference)}
+    parts = {part.__name__: part for part in (time, released, box, steadiness, planted, reference)}
     with tempfile.TemporaryDirectory() as folder:
         results = [parts[name](folder) for name in sys.argv[1:] or ["time"]]
     sys.exit(not all(results))

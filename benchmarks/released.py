@@ -13,9 +13,9 @@ RELEASED = "6738247"
 ROOT = Path(__file__).parent.parent
 
 
-def install_released(folder: Path) -> str:
+def install_released(folder: Path, commit: str = RELEASED) -> str:
     """Its interpreter."""
-    archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASED])
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", commit])
     (folder / "source").mkdir()
     subprocess.run(["tar", "-x", "-C", folder / "source"], input=archive, check=True)
     subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)

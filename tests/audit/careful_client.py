@@ -110,7 +110,7 @@ def start():
     url, body = API + "/v1/models/acme/painter/predictions", json.dumps({"input": {"prompt": "a fox"}})
     job = patiently(lambda: job_from(request("POST", url, body)), was_turned_away)
     if not BUG.startswith("drops_the_job"):
-        print("job", job["id"])
+        print("job", job["id"], flush=True)
     return job
 
 
