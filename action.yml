@@ -64,9 +64,9 @@ runs:
       shell: bash
       run: |
         as_root() { if [[ $EUID == 0 ]]; then "$@"; else sudo -n "$@"; fi; }
-        if ! command -v bwrap >/dev/null; then
+        if ! command -v bwrap >/dev/null || ! command -v faketime >/dev/null; then
           as_root apt-get update -qq
-          as_root apt-get install -y -qq bubblewrap
+          as_root apt-get install -y -qq bubblewrap faketime
         fi
         # Only on a machine that GitHub throws away after the job. On your own runner, that is your choice.
         if [[ $RUNNER_ENVIRONMENT == github-hosted && $EUID != 0 ]]; then

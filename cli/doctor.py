@@ -24,11 +24,13 @@ def command(sources: tuple[str, ...]) -> None:
 
 
 async def _box_finding() -> str:
+    from mediaconform.box import fast_clock
     from mediaconform.box.box import Box, Layout
     from mediaconform.box.errors import NoBox
 
     try:
         async with Box(Layout(Path.cwd(), disk_bytes=2**27, memory_bytes=2**27)):
-            return "this machine can make a box"
+            lack = ". To follow a program that waits for minutes, install libfaketime"
+            return "this machine can make a box" + ("" if fast_clock.library() else lack)
     except NoBox as error:
         return str(error)
