@@ -45,6 +45,7 @@ _OF_PORTS = {
     fault.name: fault
     for fault in (
         Fault("ends_early", "body", "a whole reply that lacks the last bytes of its body", _end_early),
+        Fault("202_empty", "body", "HTTP 202 with no body", lambda moment: {"status": 202, "rawBody": ""}),
         Fault("401_echo", "body", "HTTP 401 that repeats the key", lambda moment: _ECHO, start="refused"),
     )
 }

@@ -23,7 +23,7 @@ _AT_EVERY_STEP = (
 _SHORT_LISTS = {
     "start": (*_AT_EVERY_STEP, "504_once", "500_once", "close_once", "page_once"),
     "upload": (*_AT_EVERY_STEP, "503_lasting"),
-    "poll": (*_AT_EVERY_STEP, "503_lasting", "404_lasting", "page_lasting"),
+    "poll": (*_AT_EVERY_STEP, "503_lasting", "404_lasting", "page_lasting", "202_empty_lasting"),
     "download": (*_AT_EVERY_STEP, "503_lasting", "403_lasting", "page_once"),
 }
 _AN_IMAGE = {"$text": ["data:image/png;base64,", {"toBase64": {"png": [8, 8]}}]}
