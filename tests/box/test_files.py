@@ -166,7 +166,7 @@ def test_a_web_page_in_place_of_the_media_is_seen_behind_other_files(project, sa
 def test_a_jobs_id_in_a_database_is_a_way_back(project):
     code = f"""
         import builtins, runpy, sqlite3
-        def record(*words):
+        def record(*words, flush):
             with sqlite3.connect(pathlib.Path.home() / "jobs.db") as database:
                 database.execute("create table jobs (id)")
                 %s
