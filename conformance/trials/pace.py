@@ -34,7 +34,7 @@ def runaways(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Iterato
     chosen = [
         (index, visit)
         for index, visit in enumerate(visits)
-        if not (visit.redirected_from or visit.is_webhook or visit.is_pushed)
+        if not (visit.redirected_from or visit.is_unasked)
     ]
     signs = [*_too_late(chosen, outcome), *_past_the_end(chosen)]
     for tries in _tries_of_each_request(chosen):

@@ -155,11 +155,12 @@ def _has_uncollected_work(visits: Sequence[Visit], done_by_ms: float) -> bool:
 
 def _known_jobs(visits: Sequence[Visit], heard: Sequence[Visit], is_hurried: bool) -> list[Job]:
     """Those with a result to lose. It knew of one once a whole reply had named it, or it had asked about it."""
-    told = [visit.job for visit in heard if (visit.gave_id or visit.gave_result) and not visit.is_webhook]
+    # What the provider sent unasked may not have been read, or not have been understood as its own.
+    told = [visit.job for visit in heard if (visit.gave_id or visit.gave_result) and not visit.is_unasked]
     if is_hurried:
         fetched = {visit.file for visit in visits}
         told = [job for job in told if job and (job.webhook_url or not fetched.isdisjoint(job.files))]
-    asked = [visit.job for visit in visits if visit.step not in ("start", "webhook")]
+    asked = [visit.job for visit in visits if visit.step != "start" and not visit.is_unasked]
     jobs = [job for job in dict.fromkeys([*told, *asked]) if job]
     has_work = [job for job in jobs if job.files or job.start.media is None]
     return [job for job in has_work if job.final_state in ("succeeded", "running")]

@@ -47,6 +47,10 @@ class Visit:
         return self.route.step if self.route else "other"
 
     @property
+    def is_unasked(self) -> bool:
+        return self.is_webhook or self.is_pushed
+
+    @property
     def asks_to_wait(self) -> bool:
         """For its job's end, in the reply to the start."""
         return self.route is not None and self.route.waits_for(self.request)

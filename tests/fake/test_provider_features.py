@@ -8,6 +8,7 @@ import pytest
 from fake.provider_kit import provider
 from PIL import Image
 
+from mediaconform.conformance.own_tests.verdict import verdict_on
 from mediaconform.fake_server.simulation import media
 from mediaconform.fake_server.simulation.chat import PROMPT, next_turn
 
@@ -153,3 +154,16 @@ async def test_a_job_runs_and_ends_over_a_socket(faults, sign):
     assert (last.told_end, last.gave_result) == (True, not faults)
     assert fake.simulator.ledger[1].state == "queued"
     assert [visit.exchange for visit in fake.simulator.visits] == fake.journal
+
+
+async def test_news_on_a_socket_does_not_show_that_the_client_knew_its_job():
+    async with (
+        provider("comfyui", "start/page") as (fake, http),
+        aiohttp.ClientSession() as session,
+        session.ws_connect(fake.origins["server"] + "/ws?clientId=me") as socket,
+    ):
+        await http.post("/prompt", json={"prompt": GRAPH, "client_id": "me"})
+        while (await socket.receive_json(timeout=10))["type"] != "executed":
+            pass
+
+    assert verdict_on(fake.simulator, succeeded=False, output="no reply")["harms"] == []
