@@ -12,4 +12,4 @@ settings.load_profile("quick")
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]
 
-collect_ignore = ["sdks"]  # they need the vendors' SDKs: tox -e sdks
+collect_ignore = ["sdks", "programs"]  # they need more packages: tox -e sdks, and tox -m programs
