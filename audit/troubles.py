@@ -85,9 +85,7 @@ def possible_troubles(visits: Sequence[Visit], providers: Sequence[str], *, in_a
                 )
             )
     for number, own in enumerate(later, 2):
-        troubles += _at_generation(
-            number, own, visits, is_usual=number <= _USUAL_GENERATIONS or own is later[-1]
-        )
+        troubles += _at_generation(number, own, is_usual=number <= _USUAL_GENERATIONS or own is later[-1])
     return [*troubles, *_of_webhooks(visits), *_mishaps(visits, in_a_box)]
 
 
@@ -112,25 +110,15 @@ def _faults_of_jobs(visits: Sequence[Visit]) -> list[Injection]:
     return [of_a_job(name, provider=provider) for name, provider in sorted(found.items())]
 
 
-def _at_generation(
-    number: int, own: Sequence[Visit], visits: Sequence[Visit], *, is_usual: bool
-) -> Iterator[Trouble]:
-    provider = own[0].provider.name
-    earlier = [
-        visit
-        for visit in visits[: _index(own[0], visits)]
-        if visit.started_job and visit.provider.name == provider
-    ]
+def _at_generation(number: int, own: Sequence[Visit], *, is_usual: bool) -> Iterator[Trouble]:
+    start = own[0]
+    assert start.job
     steps = {visit.step for visit in own}
     for injection in (*AT_A_LATER_GENERATION, *_faults_of_jobs(own)):
         if injection.step in (*steps, "job") and injection.fault.name not in ("slow", "links_elsewhere"):
             words = f"In generation {number}: {injection.words[0].lower()}{injection.words[1:]}"
-            aimed = replace(injection, provider=provider, generation=len(earlier))
+            aimed = replace(injection, provider=start.provider.name, generation=start.job.generation)
             yield Trouble(f"generation{number}/{injection}", words, [aimed], is_usual=is_usual)
-
-
-def _index(visit: Visit, visits: Sequence[Visit]) -> int:
-    return next(index for index, each in enumerate(visits) if each is visit)
 
 
 def _of_webhooks(visits: Sequence[Visit]) -> list[Trouble]:
