@@ -5,6 +5,7 @@ from typing import Any
 
 from mediaconform.conformance.judge.matching import Problem
 from mediaconform.conformance.reports.model import CaseReport, Observation, name_findings
+from mediaconform.conformance.reports.text import counted
 from mediaconform.conformance.runner.observing import Observer
 
 from .advice import advice_for
@@ -49,7 +50,7 @@ def _story(run: Run) -> Iterator[str]:
     yield run.program.trouble.words
     starts = sum(visit.step == "start" for visit in run.visits)
     billings = [visit.job.billing for visit in run.visits if visit.started_job and visit.job]
-    charges = _counted(billings.count("billed"), "charge")
+    charges = counted(billings.count("billed"), "charge")
     if unknown := billings.count("unknown"):
         charges += f" and perhaps {unknown} more"
     if run.ending:
@@ -58,11 +59,7 @@ def _story(run: Run) -> Iterator[str]:
         ending = (
             "was stopped at the harm" if run.ended_at_harm else f"was still going {when_it_was_stopped(run)}"
         )
-    yield f"The program sent {_counted(starts, 'start')}, ran up {charges}, and {ending}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    yield f"The program sent {counted(starts, 'start')}, ran up {charges}, and {ending}."
 
 
 def when_it_was_stopped(run: Run) -> str:

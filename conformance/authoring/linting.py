@@ -14,6 +14,7 @@ from mediaconform.specs.documents import DocumentError, read_document
 from ..casefile.case import BUNDLED
 from ..casefile.loading import cases_in, load_cases, suite_folders
 from ..errors import UsageError
+from ..reports.text import counted
 from . import case_rules
 from .case_rules import Placed
 
@@ -37,12 +38,12 @@ class Findings:
             [*(rule.id for specs in self.specs for _, rule in case_rules.rules_in(specs)), *counts]
         )
         thin = sorted((id for id in ids if counts[id] < fewer_than), key=lambda id: counts[id])
-        return [f"{id}: {_counted(counts[id], 'case')}" for id in thin]
+        return [f"{id}: {counted(counts[id], 'case')}" for id in thin]
 
     def summary(self) -> str:
-        styles, files = _counted(self.styles, "style"), _counted(self.case_files, "case file")
-        verdict = _counted(len(self.faults), "fault") if self.faults else "no fault"
-        return f"Checked {styles} and {files} ({_counted(len(self.cases), 'case')}): {verdict}."
+        styles, files = counted(self.styles, "style"), counted(self.case_files, "case file")
+        verdict = counted(len(self.faults), "fault") if self.faults else "no fault"
+        return f"Checked {styles} and {files} ({counted(len(self.cases), 'case')}): {verdict}."
 
 
 def lint(paths: Sequence[Path] = (), *, strict: bool = False) -> Findings:
@@ -161,7 +162,3 @@ def _case_by_case(file: Path, document: Any, findings: Findings) -> Iterator[str
                 return
         else:
             findings.cases.append(Placed(case, ("cases", index)))
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -52,6 +52,10 @@ def printable(text: str) -> str:
     return _CI_COMMAND.sub(lambda found: f"{found[1] or ''}\\x{ord(found[0][-1]):x}", visible(text))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def first_problem(case: CaseReport, rule: str = "") -> str:
     """A failure in one line, led by the rule that it breaks."""
     if "failure" not in case or not case["failure"]["problems"]:
