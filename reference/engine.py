@@ -14,8 +14,8 @@ from .core.values import JsonObject
 from .core.verbs import VERBS
 from .generation import Generation
 from .recovery.handles import check_handle
+from .safety.bill import way_back
 from .safety.options import Options
-from .safety.way_back import way_back
 from .style import Style, StyleSource, listed, load_style, read_style
 
 __all__ = ["Engine", "Handle", "Host", "MediaError", "Options", "Result", "create_media", "load_style"]
@@ -40,12 +40,12 @@ def create_media(
     """
     sources = listed(styles)
     loaded = [read_style(load_style(source)) for source in sources]
-    routed = {verb: style for style in reversed(loaded) for verb in style.entries}
+    routed = {verb: style for style in reversed(loaded) for verb in style.routes}
     for verb, to in (routes or {}).items():
         index = sources.index(to) if to in sources else to
         if type(index) is not int or not 0 <= index < len(loaded):
             raise MediaError("invalid_style", f'routes: "{verb}" must go to one of the engine\'s styles')
-        if verb not in loaded[index].entries:
+        if verb not in loaded[index].routes:
             raise MediaError("invalid_style", f'routes: the style chosen for "{verb}" has no such verb')
         routed[verb] = loaded[index]
     return Engine(loaded, routed, host or Host(), options)
@@ -56,9 +56,9 @@ class Engine:
 
     way_back = staticmethod(way_back)
 
-    def __init__(self, styles: Sequence[Style], routes: Mapping[str, Style], host: Host, options: Options):
+    def __init__(self, styles: Sequence[Style], chosen: Mapping[str, Style], host: Host, options: Options):
         self.styles = styles
-        self.routes = routes
+        self._chosen = chosen  # the style for each verb
         self.host = host
         self.options = options
 
@@ -81,7 +81,7 @@ class Engine:
         return await self.generation_for(handle, options).cancel_job(handle)
 
     def tools(self) -> list[Tool]:
-        entries = [self.routes[verb].entries[verb] for verb in VERBS if verb in self.routes]
+        entries = [self._chosen[verb].routes[verb].entry for verb in VERBS if verb in self._chosen]
         return [
             Tool(entry.verb, entry.kind, entry.accepted, partial(self._generate_for_model, entry.verb))
             for entry in entries
@@ -91,21 +91,18 @@ class Engine:
         return await self.generation(verb, options).generate_for_model(args)
 
     def generation(self, verb: str, options: Options) -> Generation:
-        if verb not in self.routes:
+        if verb not in self._chosen:
             raise MediaError("invalid_argument", f'media: no style supports "{verb}"')
-        return Generation(self.host, self.routes[verb], verb, self.options | options)
+        return Generation(self.host, self._chosen[verb].routes[verb], self.options | options)
 
     def generation_for(self, handle: Handle, options: Options) -> Generation:
-        return Generation(self.host, self.style_for(handle), handle["verb"], self.options | options)
-
-    def style_for(self, handle: Handle) -> Style:
         """Of several styles on the handle's origin, the one that the verb is routed to started the job."""
         check_handle(handle)
         verb, origin = handle["verb"], handle["origin"]
-        routed = [self.routes[verb]] if verb in self.routes else []
+        routed = [self._chosen[verb]] if verb in self._chosen else []
         for style in [*routed, *self.styles]:
             if found := style.for_job(verb, handle["jobId"], origin):
-                return found
+                return Generation(self.host, found.routes[verb], self.options | options)
         raise MediaError("invalid_argument", f'handle: no style runs "{verb}" jobs on {origin}')
 
     async def image(
@@ -123,7 +120,7 @@ class Engine:
 
     async def video(
         self,
-        prompt: str,
+        prompt: str | None = None,
         *,
         image: Input | None = None,
         seconds: int | None = None,

@@ -4,20 +4,24 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from mediaconform import styles as bundled
 from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError, read_document
 
 from .core.errors import MediaError
-from .core.http import is_http_url
-from .core.style import Api, CoreEntry, read_api, read_core_entry
+from .core.http import is_http_url, origin_text
+from .core.style import Api, CoreEntry, read_api
 from .core.values import JsonObject
 from .core.verbs import VERBS
-from .recovery.handles import origin_text
+from .forms import CheckedCoreForm, Route
 from .safety.credentials import BASE_URL, Auth, is_base_url, read_auth
+from .safety.reader import Service
 from .wire.checks import check_entry
 from .wire.entry import WireEntry, is_wire
+from .wire.form import WireForm
+from .wire.replies import LENIENT_JSON, weigh
 from .wire.steps import merged
 
 StyleSource = JsonObject | str | os.PathLike[str]
@@ -25,20 +29,23 @@ StyleSource = JsonObject | str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Style:
-    api: Api
-    auth: Auth
-    entries: Mapping[str, CoreEntry | WireEntry]
     document: JsonObject  # `assets` and `governed` read their own keys from it
-    earlier: Mapping[str, "Style"]  # by verb, for the jobs that an earlier API of the provider started
+    routes: Mapping[str, Route]  # by verb
+    earlier: Mapping[str, "Style"]  # for the jobs that an earlier API of the provider started
 
     def for_job(self, verb: str, job_id: str, origin: str) -> "Style | None":
         """This style or its earlier self, if the job is theirs."""
-        if verb not in self.entries or not self.entries[verb].is_async:
+        if verb not in self.routes or not self.routes[verb].entry.is_async:
             return None
         styles = [self]
         if verb in self.earlier and self.document["verbs"][verb]["earlier"].get("idContains", "") in job_id:
             styles.insert(0, self.earlier[verb])
-        return next((style for style in styles if origin_text(style.api.base_url) == origin), None)
+        return next((style for style in styles if origin_text(style.document["baseUrl"]) == origin), None)
+
+    def wire_entry(self, verb: str) -> WireEntry | None:
+        """For the tools that work on no other form."""
+        entry = self.document["verbs"].get(verb, {})
+        return WireEntry(verb, entry) if is_wire(entry) else None
 
 
 def load_style(source: StyleSource) -> JsonObject:
@@ -59,11 +66,20 @@ def read_style(document: JsonObject) -> Style:
         schema.check("style", document)
         api, auth = read_api(document), read_auth(document)
         _check_beyond_schema(api, auth)
-        entries = {
-            verb: _read_entry(verb, entry) for verb, entry in document["verbs"].items() if verb in VERBS
-        }
-    moved = [verb for verb in entries if "earlier" in document["verbs"][verb]]
-    return Style(api, auth, entries, document, {verb: _read_earlier(document, verb) for verb in moved})
+        verbs = {verb: entry for verb, entry in document["verbs"].items() if verb in VERBS}
+        routes = {verb: _read_route(verb, entry, api, auth) for verb, entry in verbs.items()}
+    earlier = {verb: _read_earlier(document, verb) for verb, entry in verbs.items() if "earlier" in entry}
+    return Style(document, routes, earlier)
+
+
+def _read_route(verb: str, document: JsonObject, api: Api, auth: Auth) -> Route:
+    if not is_wire(document):
+        core = CoreEntry(verb, document)
+        return Route(Service(verb, api, auth, core.timing), core, partial(CheckedCoreForm, core))
+    wire = WireEntry(verb, document)
+    check_entry(wire)
+    service = Service(verb, api, auth, wire.timing, LENIENT_JSON.decode, partial(weigh, wire))
+    return Route(service, wire, partial(WireForm, wire))
 
 
 def _read_earlier(document: JsonObject, verb: str) -> Style:
@@ -82,24 +98,13 @@ def style_faults() -> Iterator[None]:
         raise MediaError("invalid_style", f"style: {error}") from None
 
 
-def _read_entry(verb: str, document: JsonObject) -> CoreEntry | WireEntry:
-    if not is_wire(document):
-        return read_core_entry(verb, document)
-    entry = WireEntry(verb, document)
-    check_entry(entry)
-    return entry
-
-
 def _check_beyond_schema(api: Api, auth: Auth) -> None:
+    example = "Give one like https://api.example.com"
     if not is_base_url(api.base_url):
-        raise DocumentError(
-            "", ["baseUrl"], f"it is not {BASE_URL}", "Give one like https://api.example.com/v1"
-        )
+        raise DocumentError("", ["baseUrl"], f"it is not {BASE_URL}", f"{example}/v1")
     for index, origin in enumerate(auth.origins):
         if not is_http_url(origin):
-            raise DocumentError(
-                "", ["authOrigins", index], "it is not an http(s) URL", "Give one like https://eu.example.com"
-            )
+            raise DocumentError("", ["authOrigins", index], "it is not an http(s) URL", example)
     seen = set()
     for name in api.headers:
         if name.lower() in seen:

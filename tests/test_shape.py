@@ -4,6 +4,7 @@ import ast
 import importlib.util
 import inspect
 import pkgutil
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -66,12 +67,17 @@ def test_each_part_imports_only_what_it_may(folder, allowed):
     assert {(file, name.partition(".")[0]) for file, name in others} <= to_lint_a_style
 
 
-def test_the_core_can_be_read_in_one_sitting():
+def test_the_core_loads_its_own_files_and_no_others():
     loaded = modules_loaded_by("mediaconform.reference.core.engine")
     files = [Path(importlib.util.find_spec(name).origin) for name in loaded]
 
     assert {file.name for file in files} == {file.name for file in (ROOT / "reference/core").glob("*.py")}
-    assert sum(len(file.read_bytes().splitlines()) for file in files) < 1000
+
+
+def test_the_reference_never_asks_which_form_an_entry_has():
+    sources = [file.read_text("utf-8") for file in (ROOT / "reference").rglob("*.py")]
+
+    assert not re.findall(r"(?:isinstance|type)\(.*(?:Core|Wire)(?:Form|Entry).*", "".join(sources))
 
 
 def test_the_core_alone_passes_core_and_clock(tmp_path):

@@ -37,9 +37,9 @@ async def attempt(order: Order, host: Host) -> Outcome:
     except MediaError as failure:
         error = failure
     except asyncio.CancelledError:
-        error = generation.safety.outgoing(MediaError("cancelled", "the call was interrupted"))
+        error = generation.session.outgoing(MediaError("cancelled", "the call was interrupted"))
     except Exception as other:
-        error = generation.safety.outgoing(MediaError("internal", repr(other)))
+        error = generation.session.outgoing(MediaError("internal", repr(other)))
     return _failed(order, error, _job_id(generation))
 
 
@@ -57,7 +57,8 @@ async def _carry_out(
 
 
 def _job_id(generation: Generation) -> str | None:
-    return generation.call.job.id if generation.call.job else None
+    job = generation.session.call.job
+    return job.id if job else None
 
 
 def _failed(order: Order, error: MediaError, job_id: str | None) -> Outcome:

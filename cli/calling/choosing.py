@@ -8,10 +8,10 @@ from typing import Any
 from mediaconform import styles as bundled
 from mediaconform.conformance.casefile.sharing import merge_patch
 from mediaconform.conformance.errors import UsageError
+from mediaconform.reference.core.http import origin_text
 from mediaconform.reference.core.values import JsonObject
 from mediaconform.reference.core.verbs import VERBS
 from mediaconform.reference.engine import create_media, load_style
-from mediaconform.reference.recovery.handles import origin_text
 from mediaconform.reference.safety.credentials import BASE_URL, is_base_url
 from mediaconform.reference.style import read_style
 

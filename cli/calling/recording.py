@@ -14,7 +14,7 @@ from mediaconform.reference.core import values
 from mediaconform.reference.core.errors import MediaError
 from mediaconform.reference.core.style import Timing, read_api
 from mediaconform.reference.core.values import JsonObject
-from mediaconform.reference.download.labels import type_and_extension
+from mediaconform.reference.download.labels import Label, type_and_extension
 from mediaconform.reference.safety.credentials import header_variables, read_auth, secrets_of
 from mediaconform.reference.wire.entry import is_wire
 
@@ -138,7 +138,7 @@ def _body(data: bytes, label: str, is_success: bool, scrubber: Scrubber) -> Json
             if not is_success and not re.search("[\0-\b]", text := data.decode()):
                 return {"rawBody": scrubber.without_opaque(scrubber.text(text))[:_MAX_ERROR_TEXT]}
         try:
-            type_and_extension("", BytesIO(data), label, str)
+            type_and_extension(BytesIO(data), Label(label))
         except MediaError:
             return {"rawBody": "<html>neither JSON nor media</html>"}
     return {"bytes": scrubber.stand_ins.of(data)}

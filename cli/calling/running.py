@@ -106,6 +106,8 @@ def _conclude(outcome: Outcome, folder: Path | None = None) -> int:
         output.say(f"The request went to {error.details['url']}")
     if "inline" in error.details:
         output.say('What could not be saved is on standard output, as base64 under "inline".')
+    if "replies" in error.details:
+        output.say('What the provider sent is on standard output, under "replies".')
     for option, flag in _FLAGS.items():
         if option in error.message:
             output.say(f"Here, {option} is {flag}.")

@@ -127,11 +127,11 @@ class Scrubber:
     def _media(self, text: str) -> JsonObject | None:
         if inline.is_data_uri(text):
             with suppress(MediaError):
-                data, label = inline.decode_data_uri("", text)
-                return self._data_uri(f"data:{self.text(label)};base64,", data)
+                data, label = inline.decode_data_uri(text)
+                return self._data_uri(f"data:{self.text(label.content_type)};base64,", data)
         elif _BASE64.fullmatch(text):
             with suppress(ValueError):
-                data = inline.decode_base64(text.encode())
+                data = inline.decode_base64(text)
                 if len(text) >= _SURELY_MEDIA or type_of(data):
                     return {"$base64": self.stand_ins.of(data)}
         return None

@@ -40,6 +40,8 @@ _HEADS: dict[str | None, Content] = {
     "audio/x-caf": ["caff", {"hex": "0001"}],
     "audio/x-au": [".snd", {"hex": "0000"}],
     "audio/x-w64": ["riff", {"hex": "2e91cf11"}],
+    "audio/ac3": {"hex": "0b77 0000 1440"},
+    "audio/x-wavpack": ["wvpk", {"hex": "38000000 1004"}],
     None: "generated",
 }
 

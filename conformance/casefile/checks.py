@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
+from mediaconform.fake_server.script import ORIGINS
 from mediaconform.fake_server.templates import GENERATORS, fill
 from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError, Location
@@ -17,7 +18,7 @@ from .call import OUTCOMES
 from .case import JsonObject
 
 _PLACEHOLDER = re.compile(r"\{(server|cdn|stranger)\}")
-_ORIGINS = dict.fromkeys(("server", "cdn", "stranger"), "http://127.0.0.1:1")
+_SOME_ORIGINS = dict.fromkeys(ORIGINS, "http://127.0.0.1:1")
 _HOST = re.compile(r"\{(server|cdn|stranger)\.host\}")
 _STEP_KEYS = {"start", "poll", "cancel", "upload", "queue", "result", "link", "earlier"}
 _DATA_KEYS = {"defaults", "params", "json", "set", "query", "headers", "capture"}
@@ -27,7 +28,7 @@ _USE_PLACEHOLDER = "Start it with {server}, {cdn} or {stranger}"
 
 def check_style(style: Any, file: Path, location: Location, *, may_be_invalid: bool) -> None:
     if not may_be_invalid:
-        schema.check("style", fill(style, _ORIGINS, {}), file, location)
+        schema.check("style", fill(style, _SOME_ORIGINS, {}), file, location)
         for below, entry in _objects(style["verbs"], (*location, "verbs")):
             if below[len(location) + 2 :] == ("args",) and "" in entry.values():
                 raise DocumentError(file, below, "a path is empty", "Give a path, or expect a styleError")

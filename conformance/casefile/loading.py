@@ -215,7 +215,10 @@ def _styles(
         found = [((*location, "style"), entry["style"])]
     else:
         found = [(("style",), shared["style"])] if "style" in shared else []
-    found = [(at, bundled_style(style, file, at) if isinstance(style, str) else style) for at, style in found]
+    cited = entry.get("requirements", ())
+    found = [
+        (at, bundled_style(each, cited, file, at) if isinstance(each, str) else each) for at, each in found
+    ]
     if found and "stylePatch" in entry:
         found[0] = (*location, "stylePatch"), merge_patch(found[0][1], entry["stylePatch"])
     return found

@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from .case import JsonObject
 # Definitions that use each other can multiply, so a small file could otherwise stand for a vast one.
 MAX_EXPANDED_SIZE = 2 * MAX_BYTES
 _SIZE_OF_A_VALUE = 16  # about what it takes in memory
+_RULE_OF_A_NEW_KEY = {"costPath": "JOB-25", "pending": "JOB-26"}
 _ORIGIN = re.compile(r'(?<=")https?://[^/"]+')
 
 
@@ -92,12 +94,20 @@ class Definitions:
             raise DocumentError(self._file, location[:6], problem, "Flatten it")
 
 
-def bundled_style(name: str, file: Path, location: Location) -> Any:
-    """That style, with its base origin moved to {server} and any other to {cdn}."""
+def bundled_style(name: str, cited: Collection[str], file: Path, location: Location) -> Any:
+    """That style for a case that cites these rules, with its base origin moved to {server} and any other to {cdn}."""
     if name not in bundled.names():
         next_step = f"Write the style out, or use one of: {', '.join(bundled.names())}"
         raise DocumentError(file, location, f'no bundled style is named "{name}"', next_step)
-    return _bundled_on_fake_origins(name)
+    return without_other_rules(_bundled_on_fake_origins(name), cited)
+
+
+def without_other_rules(style: JsonObject, cited: Collection[str]) -> JsonObject:
+    """A port refuses a style whose key it lacks. So a new key is sent only to the cases that are about it."""
+    left_out = {key: None for key, rule in _RULE_OF_A_NEW_KEY.items() if rule not in cited}
+    return dict(
+        merge_patch(style, {"verbs": {verb: left_out for verb in style["verbs"] if verb[0] not in "_$"}})
+    )
 
 
 @functools.cache

@@ -82,7 +82,8 @@ def _result(result: JsonObject) -> JsonObject:
         file | {"mimeType": _ANY} if file.get("url", "").startswith("data:") else file
         for file in result.get("files", ())
     ]
-    return result | {"files": files} if files else result
+    unread = {"unread": {"$oneOf": [{"$absent": True}, _ANY]}} if "unread" in result else {}  # only a should
+    return result | {"files": files} | unread if files else result
 
 
 def _tools(value: Any) -> Any:

@@ -16,9 +16,10 @@ async def shrink(
 ) -> None:
     """Offer `differs` ever simpler drafts, until none that is one step simpler still differs."""
     verdicts = {json.dumps(example.draft): True}
-    weight = None
-    while weight != (weight := _weight(example.choices)):
-        position = 0
+    has_shrunk = True
+    while has_shrunk:
+        has_shrunk, position = False, 0
+        # After a step that works, the same position holds the next thing to try.
         while position < len(steps := list(_simpler(example.choices))):
             candidate = Example.of(Picker(steps[position]), capabilities)
             text = json.dumps(candidate.draft)
@@ -26,7 +27,7 @@ async def shrink(
             if is_simpler and text not in verdicts:
                 verdicts[text] = await differs(candidate.draft)
             if is_simpler and verdicts[text]:
-                example = candidate
+                example, has_shrunk = candidate, True
             else:
                 position += 1
 

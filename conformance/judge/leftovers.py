@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 
 from mediaconform.fake_server import content
 from mediaconform.fake_server.script import wildcard
@@ -62,10 +63,17 @@ def output_of(evidence: Evidence) -> dict[str, bytes]:
     return places
 
 
-def judge_absence(texts: Collection[str], evidence: Evidence) -> Iterator[Problem]:
-    places = output_of(evidence) if texts else {}
+def judge_absence(texts: Collection[str], keys: Collection[str], evidence: Evidence) -> Iterator[Problem]:
+    """An error's `replies` hold what the provider sent (PAID-3), so only a key is out of place there."""
     for text in texts:
+        places = output_of(evidence if any(key in text for key in keys) else _without_replies(evidence))
         forms = {text.encode(errors="replace"), json.dumps(text)[1:-1].encode()}
         for place, data in places.items():
             if any(form in data for form in forms):
                 yield {"where": place, "message": f"holds {json.dumps(text[:80])}, which must appear nowhere"}
+
+
+def _without_replies(evidence: Evidence) -> Evidence:
+    if not (evidence.answer and evidence.answer.error):
+        return evidence
+    return replace(evidence, answer=replace(evidence.answer, error=evidence.answer.error | {"replies": None}))

@@ -89,7 +89,7 @@ def _tool_success(verb: str | None, result: Any) -> Any:
     if not isinstance(files, list):
         return {"$includes": {"isError": False}}
     metadata = {"source": "media", "verb": verb} | {
-        key: result[key] for key in ("jobId", "status") if key in result
+        key: result[key] for key in ("jobId", "status", "unread") if key in result
     }
     if not files:
         return {"isError": False, "output": result.get("text"), "metadata": metadata}

@@ -23,7 +23,9 @@ def judge_call(case: Case, styles: list[Any], call: Call, face: Face, evidence: 
 def _problems(case: Case, styles: list[Any], call: Call, face: Face, evidence: Evidence) -> Iterator[Problem]:
     expected = call.expected
     yield from judge_form(evidence)
-    yield from judge_absence(expected.nowhere, evidence)
+    yield from judge_absence(
+        expected.nowhere, [key.strip() for key in call.env.values() if key.strip()], evidence
+    )
     yield from judge_requests(expected, evidence)
     yield from judge_answer(call, styles, case.needs, face, evidence.answer)
     yield from judge_request_count(expected, evidence)

@@ -14,7 +14,7 @@ from .leftovers import output_of
 from .matching import Problem
 
 _ON_A_JOB = ("resume", "cancelJob")
-_WAYS_BACK = ("handle", "unsaved", "inline")
+_WAYS_BACK = ("handle", "unsaved", "inline", "replies")
 
 
 def harms_in_call(

@@ -9,7 +9,7 @@ from mediaconform.fake_server.simulation.injections import STEP_WORDS, of_a_job
 from mediaconform.fake_server.simulation.simulator import KEY
 
 from ..casefile.case import Case, JsonObject
-from ..casefile.sharing import on_fake_origins
+from ..casefile.sharing import on_fake_origins, without_other_rules
 from .scenes import BOTH_FACES, MEASURED, PATIENT, SAVES, SHORT, Scene
 from .sweep import PAIRS
 
@@ -85,4 +85,6 @@ def _scene(provider: str, written: JsonObject) -> Scene:
     args = written["args"] | ({written["input"]: _AN_IMAGE} if "input" in written else {})
     env = dict.fromkeys(style.get("auth", {}).get("env", ())[:1], KEY)
     call = {"verb": verb, "args": args, "env": env, "options": SAVES["options"] | written.get("options", {})}
-    return Scene(provider, [style], call, needs=("wire",), files=written.get("files", 1))
+    return Scene(
+        provider, [without_other_rules(style, ())], call, needs=("wire",), files=written.get("files", 1)
+    )

@@ -1,9 +1,8 @@
 """Turns a provider's templates into replies, and into errors in its own form."""
 
+import json
 from http import HTTPStatus
 from typing import Any
-
-import orjson
 
 from ..faults import Entry
 from .jobs import Job
@@ -65,11 +64,13 @@ def encoded(filled: Entry, visit: Visit) -> Entry:
     return entry
 
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
 def _json(value: Any, visit: Visit) -> bytes:
     try:
-        # Ten times as quick as json on base64. It is copied, since it sets aside far more memory than it uses.
-        return bytes(memoryview(orjson.dumps(value)))
-    except orjson.JSONEncodeError as error:  # it would echo a value such as half a character
+        return _ENCODER.encode(value).encode()
+    except ValueError as error:  # it would echo a value such as half a character
         raise refusal(visit, 400, f"The request has a value that is not allowed: {error}") from None
 
 

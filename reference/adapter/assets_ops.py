@@ -2,15 +2,9 @@
 
 from ..assets import ImageTool, Permits
 from ..core.errors import MediaError
-from .request import Request
+from .request import Request, python_name
 
-_OPTIONS = {
-    "http": "http",
-    "textKeyword": "text_keyword",
-    "engineLabel": "engine_label",
-    "embedPrompt": "embed_prompt",
-    "maxResponseBytes": "max_response_bytes",
-}
+_OPTIONS = ("http", "textKeyword", "engineLabel", "embedPrompt", "maxResponseBytes")
 
 
 def image_tool(request: Request) -> ImageTool:
@@ -19,7 +13,7 @@ def image_tool(request: Request) -> ImageTool:
     if not isinstance(granted, dict):
         raise MediaError("invalid_argument", "permits: it must be an object")
     permits = Permits(granted.get("tools", ()), granted.get("write", ()))
-    options = {name: given[key] for key, name in _OPTIONS.items() if key in given}
+    options = {python_name(key): given[key] for key in _OPTIONS if key in given}
     return ImageTool(request.message["styles"], request.host, permits=permits, **options)
 
 

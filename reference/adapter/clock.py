@@ -6,10 +6,11 @@ from contextlib import asynccontextmanager
 
 from mediaconform.specs.capabilities import VIRTUAL_EPOCH
 
+from ..core.host import Clock
 from ..core.values import JsonObject
 
 
-class HarnessClock:
+class HarnessClock(Clock):
     def __init__(self, send: Callable[[JsonObject], None]) -> None:
         self._send = send
         self._now_ms = 0.0

@@ -6,15 +6,17 @@ from .request import Request, python_name
 
 
 async def perform(op: str, request: Request) -> object:
+    engine, message = request.engine(), request.message
     if op == "generate":
         return await _generate(request)
-    if op == "tool":
-        return await _run_tool(request)
+    if op in ("resume", "cancelJob"):
+        return await getattr(engine, python_name(op))(message["handle"], **request.options)
+    tools = {tool.name: tool for tool in engine.tools()}
     if op == "tools":
-        return [tool.definition() for tool in request.engine().tools()]
-    if op == "resume":
-        return await request.engine().resume(request.message["handle"], **request.options)
-    return await request.engine().cancel_job(request.message["handle"], **request.options)
+        return [tool.definition() for tool in tools.values()]
+    if message["tool"] not in tools:
+        raise MediaError("invalid_argument", f'no tool is named "{message["tool"]}"')
+    return await tools[message["tool"]].run(message["args"], **request.options)
 
 
 async def _generate(request: Request) -> object:
@@ -26,11 +28,3 @@ async def _generate(request: Request) -> object:
         named = {python_name(name): value for name, value in args.items()}
         return await getattr(engine, python_name(verb))(**named, **request.options)
     return await engine.generate(verb, args, **request.options)
-
-
-async def _run_tool(request: Request) -> object:
-    name = request.message["tool"]
-    for offered in request.engine().tools():
-        if offered.name == name:
-            return await offered.run(request.message["args"], **request.options)
-    raise MediaError("invalid_argument", f'no tool is named "{name}"')

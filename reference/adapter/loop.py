@@ -5,12 +5,13 @@ import json
 import sys
 import traceback
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from mediaconform.specs.capabilities import PROTOCOL_VERSION, VERSION, with_needs
 
 from ..core.errors import MediaError
-from ..core.host import Host, Progress, RealClock
+from ..core.host import Clock, Host, Progress
 from ..core.values import JsonObject
 from .clock import HarnessClock
 
@@ -18,26 +19,22 @@ Engine = TypeVar("Engine")
 _MAX_LINE = 256 * 2**20
 
 
+@dataclass
 class Adapter(Generic[Engine]):
-    """`make_engine` and `perform` are each given the `run` message. With `--real-time` there is no `clock`."""
+    """`make_engine` and `perform` are each given the `run` message."""
 
-    def __init__(
-        self,
-        name: str,
-        capabilities: Sequence[str],
-        make_engine: Callable[[JsonObject, Host], Engine],
-        perform: Callable[[JsonObject, Host, Callable[[], Engine]], Awaitable[object]],
-    ) -> None:
-        self._name = name
-        self._make_engine = make_engine
-        self._perform = perform
+    name: str
+    capabilities: Sequence[str]
+    make_engine: Callable[[JsonObject, Host], Engine]
+    perform: Callable[[JsonObject, Host, Callable[[], Engine]], Awaitable[object]]
+
+    def __post_init__(self) -> None:
         self._run: JsonObject = {}
         self._task: asyncio.Task[None] | None = None
         self._progress: list[Progress] = []
         self._env: dict[str, str] = {}
         self._kept: tuple[str, Engine] | None = None
         self._clock = HarnessClock(self._send_for_call)
-        self._capabilities = capabilities
 
     async def serve(self) -> None:
         reader = asyncio.StreamReader(_MAX_LINE)
@@ -63,16 +60,16 @@ class Adapter(Generic[Engine]):
                 self._task.cancel()
 
     def _greet(self, *, real_time: bool) -> None:
-        clock = RealClock() if real_time else self._clock
+        clock = Clock() if real_time else self._clock
         self._host = Host(clock=clock, env=self._env, on_progress=self._on_progress, on_event=self._on_event)
-        declared = [each for each in self._capabilities if not (real_time and "clock" in with_needs([each]))]
-        identity = {"name": self._name, "version": VERSION, "capabilities": declared}
+        declared = [each for each in self.capabilities if not (real_time and "clock" in with_needs([each]))]
+        identity = {"name": self.name, "version": VERSION, "capabilities": declared}
         _send({"type": "hello", "protocol": PROTOCOL_VERSION, **identity})
 
     async def _answer(self) -> None:
         answer: JsonObject
         try:
-            answer = {"result": await self._perform(self._run, self._host, self._engine)}
+            answer = {"result": await self.perform(self._run, self._host, self._engine)}
         except MediaError as error:
             answer = {"error": error.to_json()}
         except asyncio.CancelledError:
@@ -86,7 +83,7 @@ class Adapter(Generic[Engine]):
         # As text, since Python takes true for 1.
         key = json.dumps([self._run["styles"], self._run.get("routes")])
         if self._kept is None or self._kept[0] != key:
-            self._kept = key, self._make_engine(self._run, self._host)
+            self._kept = key, self.make_engine(self._run, self._host)
         return self._kept[1]
 
     def _on_progress(self, progress: Progress) -> None:

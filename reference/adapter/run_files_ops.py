@@ -27,10 +27,8 @@ async def perform(op: str, request: Request) -> object:
             images = image_tool(request)
             tools.append(LoopTool.of(images.definition(), lambda call: images.run(call.args), "paid"))
         tools += map(_host_tool, message.get("hostTools", ()))
-        steps = options.get("maxSteps", MAX_STEPS)
-        return await run_loop(
-            chat, message["prompt"], tools, request.host, max_steps=steps, governed=governed
-        )
+        prompt, steps = message["prompt"], options.get("maxSteps", MAX_STEPS)
+        return await run_loop(chat, prompt, tools, request.host, max_steps=steps, governed=governed)
 
 
 def _host_tool(given: JsonObject) -> LoopTool:

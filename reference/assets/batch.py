@@ -9,12 +9,13 @@ from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
-from ..binary import Bounds, is_cut_short, validate
+from ..binary import Bounds, validate
+from ..binary.endings import is_cut_short
 from ..core.errors import MediaError
 from ..core.host import Host
 from ..core.values import JsonObject
 from ..download.inline import inline_file
-from ..download.labels import CutShortError
+from ..download.labels import CutShortError, Label
 from .folder import Folder
 from .provenance import Stamp, has_content_credentials
 from .records import Image, Offer, Record
@@ -84,7 +85,7 @@ class Batch:
             except MediaError as error:
                 errors.append(MediaError(error.code, error.message))  # its traceback would hold the bytes
                 if error.code in ("save_failed", "path_denied"):
-                    image = inline_file("image", "image", offer.content(), "", str)
+                    image = inline_file("image", offer.content(), Label(""))
                     errors[0].details.setdefault("inline", []).append(image)
         if errors:
             raise errors[0]
@@ -94,10 +95,11 @@ class Batch:
         received_bytes = len(content)
         info = validate(content, BOUNDS)
         if is_cut_short(BytesIO(content), info.mime_type):
-            raise CutShortError("image", info.mime_type)
+            raise CutShortError("is cut short")
         is_signed = has_content_credentials(content, info.mime_type)
         if info.mime_type == "image/png" and not is_signed:
             content = self._stamp.on(content, self._plan)
+        warnings = [each for each in self._plan.warnings if each.startswith("rehearsal:")]
         facts = {
             "index": index,
             **await self._folder.save_image(content, index, info.extension),
@@ -106,7 +108,7 @@ class Batch:
             "width": info.width,
             "height": info.height,
             "seed": self._plan.seed,
-            "warnings": [*offer.warnings, *([_PRESERVED] if is_signed else [])],
+            "warnings": [*warnings, _PRESERVED] if is_signed else warnings,
         }
         return Image(facts, offer.revised_prompt, is_signed, received_bytes)
 

@@ -1,19 +1,41 @@
-"""The output folder of one call: the names of its files, and the permit check before each is touched."""
+"""The output folder of one call: where the host permits it, and the names of its files."""
 
 import hashlib
 import json
 import os
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import MediaError
 from ..core.values import JsonObject
 from ..download.writer import numbered, pending_file, try_folder
 from .arguments import TOOL_NAME
-from .permits import Permits
 from .plan import Plan
 
 MAX_SLUG = 64
+
+
+@dataclass(frozen=True)
+class Permits:
+    """What the host allows. Nothing is allowed by default."""
+
+    tools: Sequence[str] = ()
+    write: Sequence[str] = ()  # each is `<folder>/**`
+
+    def __post_init__(self) -> None:
+        for given in (self.tools, self.write):
+            if not isinstance(given, list | tuple) or not all(isinstance(each, str) for each in given):
+                raise MediaError("invalid_argument", "permits: tools and write must be lists of strings")
+        for pattern in self.write:
+            if not pattern.endswith("/**") or "\0" in pattern:
+                raise MediaError("invalid_argument", f'permits: write "{pattern}" as <folder>/**')
+
+    @classmethod
+    def for_folder(cls, folder: str | os.PathLike[str]) -> "Permits":
+        """The least that lets the tool write in that folder."""
+        return cls([TOOL_NAME], [(os.fspath(folder) or ".").rstrip("/") + "/**"])
 
 
 def slug(text: str) -> str:
@@ -56,7 +78,7 @@ class Folder:
         text = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
         with pending_file(self._real) as pending:
             pending.write(text.encode(errors="backslashreplace"))  # which is JSON's escape for half a pair
-            await pending.replace(name)
+            await pending.publish([name], replaces=True)
         return self._shown(name)
 
     def _is_permitted(self, path: str | Path) -> bool:

@@ -38,7 +38,7 @@ async def mock_replies(record: Record) -> AsyncIterator[list[Offer]]:
     record.echoes.append({"mock": True, "width": width, "height": height, "note": _REHEARSAL})
     record.replies = 1
     picture = partial(draw, width, height, prompt, record.plan.seed or 0)
-    yield [Offer(partial(picture, index), warnings=(f"rehearsal: {_REHEARSAL}",)) for index in range(count)]
+    yield [Offer(partial(picture, index)) for index in range(count)]
 
 
 def draw(width: int, height: int, prompt: str, seed: int, index: int) -> bytes:

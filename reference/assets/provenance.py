@@ -5,7 +5,8 @@ import struct
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..binary import encode_png, insert_text, jpeg_segments
+from ..binary import encode_png, insert_text
+from ..binary.jpeg import jpeg_segments
 from ..core.errors import MediaError
 from .arguments import TOOL_NAME
 from .plan import Plan
@@ -45,26 +46,22 @@ class Stamp:
 def has_content_credentials(data: bytes, mime_type: str) -> bool:
     """Whether the file has a C2PA manifest. Nothing is verified."""
     if mime_type == "image/jpeg":
-        return b"c2pa" in data and _in_jpeg(data)
+        segments = (data[start + 4 : end] for marker, start, end in jpeg_segments(data) if marker == _APP11)
+        return any(each.startswith(b"JP") and b"jumb" in each and b"c2pa" in each for each in segments)
     return _in_png(data) if mime_type == "image/png" else _in_webp(data)
 
 
 def _in_png(data: bytes) -> bool:
-    at, last, name = 8, data.rfind(b"caBX") - 4, b""
-    while at <= last and name not in (b"caBX", b"IEND"):
+    at, name = 8, b""
+    while at + 8 <= len(data) and name not in (b"caBX", b"IEND"):
         size, name = struct.unpack_from(">I4s", data, at)
         at += 12 + size  # with its checksum
     return name == b"caBX"
 
 
 def _in_webp(data: bytes) -> bool:
-    at, last, name = 12, data.rfind(b"C2PA", 0, -4), b""
-    while at <= last and name != b"C2PA":
+    at, name = 12, b""
+    while at + 8 <= len(data) and name != b"C2PA":
         name, size = struct.unpack_from("<4sI", data, at)
         at += 8 + size + size % 2  # a chunk is padded to an even size
     return name == b"C2PA"
-
-
-def _in_jpeg(data: bytes) -> bool:
-    segments = (content for marker, content in jpeg_segments(data) if marker == _APP11)
-    return any(each.startswith(b"JP") and b"jumb" in each and b"c2pa" in each for each in segments)

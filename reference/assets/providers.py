@@ -8,10 +8,10 @@ from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError
 
 from ..core.errors import MediaError
-from ..core.style import Api
+from ..core.style import Api, Frozen
 from ..core.values import JsonObject
-from ..frozen import Frozen
-from ..safety.credentials import BASE_URL, Auth, is_base_url
+from ..safety.credentials import BASE_URL, Auth, is_base_url, read_auth
+from ..safety.reader import Service
 from ..style import read_style, style_faults
 from ..wire.entry import WireEntry
 from ..wire.selectors import read_selector, read_selectors
@@ -23,8 +23,8 @@ _VISIBLE_ASCII = re.compile("[!-~]+")
 class Endpoint(Frozen):
     """A provider's image verb, and where its reply has more than the images."""
 
-    def __init__(self, api: Api, entry: WireEntry, reply: JsonObject) -> None:
-        self.api = api
+    def __init__(self, service: Service, entry: WireEntry, reply: JsonObject) -> None:
+        self.service = service
         self.entry = entry
         self.revised_prompt = read_selector(reply.get("revisedPromptPath"))
         self.text = read_selector(reply.get("textPath"))
@@ -69,18 +69,16 @@ class Provider:
 
 def read_provider(document: JsonObject) -> Provider:
     style, data = read_style(document), document["assets"]
-    entry, auth = style.entries.get("image"), style.auth
+    entry, auth = style.wire_entry("image"), read_auth(document)
     with style_faults():
         schema.check("assets", data, "", ("assets",))
-        if not isinstance(entry, WireEntry) or entry.is_async or not entry.output.base64:
-            raise DocumentError(
-                "", ["assets"], "there is no sync image verb with output.base64Path", "Add one"
-            )
+        if not entry or entry.is_async or not entry.output.base64:
+            raise DocumentError("", ["assets"], "no sync image verb has output.base64Path", "Add one")
         if "keyEnv" in data:
             if not auth.variables:
                 raise DocumentError("", ["assets", "keyEnv"], "the style has no auth", 'Add "auth"')
             auth = replace(auth, variables=(data["keyEnv"], *auth.variables))
-    return Provider(data, auth, Endpoint(style.api, entry, data.get("reply", {})))
+    return Provider(data, auth, Endpoint(style.routes["image"].service, entry, data.get("reply", {})))
 
 
 def infer(providers: Iterable[Provider], model: str | None) -> Provider:

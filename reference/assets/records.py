@@ -8,6 +8,7 @@ from typing import Any
 
 from ..core.errors import MediaError
 from ..core.values import JsonObject, canonical
+from ..safety.bill import Bill
 from .plan import Plan
 
 MANIFEST_VERSION = 1
@@ -20,7 +21,6 @@ class Offer:
 
     content: Callable[[], bytes]
     revised_prompt: str | None = None
-    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Record:
     plan: Plan
     # Whoever draws fills in these, from the replies so far. Their text is already safe to show.
     endpoint_host: str | None = None  # None for the mock
+    bill: Bill | None = None  # None for the mock too
     replies: int = 0
     usage: dict[str, int | None] = field(default_factory=lambda: dict.fromkeys(USAGE_KEYS))
     cost_usd: float | None = None
@@ -81,6 +82,8 @@ class Record:
             result = self.result()
             error.details |= {key: result[key] for key in ("images", "usage", "cost_usd", "manifest_path")}
             error.details["unsaved"] = self.unsaved
+        if self.bill and error.code in ("no_result", "invalid_media", "too_large"):
+            error.details |= self.bill.details({})  # the reply, of which an image could not be used
         if self.images:
             error.message += f" (saved: {', '.join(image.facts['path'] for image in self.images)})"
 

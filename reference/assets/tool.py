@@ -11,16 +11,15 @@ from ..core.errors import MediaError
 from ..core.host import Host
 from ..core.values import JsonObject
 from ..safety.arguments import is_object
+from ..safety.bill import mark_as_paid
 from ..safety.options import checked_options
-from ..safety.way_back import mark_as_paid
 from ..style import StyleSource, listed, load_style
 from . import arguments
 from .arguments import TOOL_NAME, ArgumentError
 from .batch import Batch, emit
 from .call import ProviderCall
-from .folder import Folder
+from .folder import Folder, Permits
 from .mock import MOCK, mock_replies
-from .permits import Permits
 from .plan import plan_for
 from .provenance import Stamp
 from .providers import Provider, read_provider
@@ -98,7 +97,8 @@ class ImageTool:
         return list(arguments.mistakes_in(args, self.arguments))
 
     async def _generate(self, args: Mapping[str, Any]) -> JsonObject:
-        self._permits.require_tool()
+        if TOOL_NAME not in self._permits.tools:
+            raise MediaError("refused", f"{TOOL_NAME}: the host does not permit it. Add it to permits.tools")
         if mistakes := self._mistakes(args):
             raise mistakes[0]
         plan = plan_for(args, self._providers)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import BinaryIO, Literal
 
-from .formats import SNIFF_BYTES
+from .formats import SNIFF_BYTES, id3_size, mpeg_frame_size
 
 _BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"mfra", b"sidx", b"meta", b"uuid", b"free", b"skip", b"wide")
 _SEGMENT_PARTS = [bytes.fromhex(id) for id in ("114d9b74", "1549a966", "1654ae6b", "1254c367", "1f43b675")]
@@ -17,8 +17,9 @@ _MP3_SIZE = re.compile(rb"\0{7}(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})",
 class _Cursor:
     """It raises EOFError for what the file is too short for."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, is_open_ended: bool) -> None:
         self._file = file
+        self.is_open_ended = is_open_ended
         self.left = file.seek(0, os.SEEK_END)
         file.seek(0)
 
@@ -34,19 +35,28 @@ class _Cursor:
         self.left -= count
         return self._file.read(count)
 
+    def peek(self, count: int) -> bytes:
+        seen = self._file.read(count)
+        self._file.seek(-len(seen), os.SEEK_CUR)
+        return seen
+
     def number(self, count: int, order: Literal["big", "little"] = "big") -> int:
         return int.from_bytes(self.take(count), order)
 
-    def find(self, mark: bytes, seen: bytes = b"") -> None:
+    def find(self, mark: bytes) -> None:
+        seen = b""
         while mark not in seen:
             seen = seen[-len(mark) :] + self.take(min(self.left, 2**16) or 1)
 
 
-def is_cut_short(file: BinaryIO, mime_type: str) -> bool:
-    """Each walk returns at the file's end, or at bytes that it does not know, which prove nothing."""
+def is_cut_short(file: BinaryIO, mime_type: str, is_open_ended: bool = False) -> bool:
+    """Each walk returns at the file's end, or at bytes that it does not know, which prove nothing.
+
+    A file is open-ended if nothing but a closed connection told of its end. Less is then enough to prove a cut.
+    """
     try:
         if mime_type in _WALKS:
-            _WALKS[mime_type](_Cursor(file))
+            _WALKS[mime_type](_Cursor(file, is_open_ended))
     except EOFError:
         return True
     return False
@@ -63,7 +73,7 @@ def _png(at: _Cursor) -> None:
 
 
 def _jpeg(at: _Cursor) -> None:
-    """Unlike the walk in dimensions.py, this holds no file in memory, and goes on into the pixels."""
+    """Unlike the walk in jpeg.py, this holds no file in memory, and goes on into the pixels."""
     at.skip(2)
     marker = 0xD8
     while marker != 0xDA:  # a thumbnail before the pixels has an end mark of its own
@@ -90,29 +100,31 @@ def _gif(at: _Cursor) -> None:
 
 
 def _svg(at: _Cursor) -> None:
-    head = at.take(min(at.left, SNIFF_BYTES))
-    if not re.search(rb"<svg[^>]*/>", head):
-        at.find(b"</svg", head)
+    if not re.search(rb"<svg[^>]*/>", at.peek(SNIFF_BYTES)):
+        at.find(b"</svg")
 
 
 def _riff(at: _Cursor) -> None:
-    at.skip(4)
-    size, form = at.number(4, "little"), at.take(4)
+    """AIFF too, which differs only in the order of the size's bytes."""
+    order: Literal["big", "little"] = "big" if at.take(4) == b"FORM" else "little"
+    size, form = at.number(4, order), at.take(4)
     if size < _UNKNOWN_SIZE:
         at.skip(max(0, size - (4 if form == b"WEBP" else 12)))  # some writers of sound count the header too
 
 
-def _aiff(at: _Cursor) -> None:
-    at.skip(4)
-    if (size := at.number(4)) < _UNKNOWN_SIZE:
-        at.skip(max(0, size - 8))
-
-
 def _mp3(at: _Cursor) -> None:
-    """Only a size that the encoder wrote proves a cut: a live encoder may stop inside a frame."""
-    head = at.take(min(at.left, SNIFF_BYTES))
-    if stated := _MP3_SIZE.search(head):  # some encoders count a last tag of 128 bytes, which may be gone
-        at.skip(max(0, int.from_bytes(stated[1]) - len(head) - 128))
+    stated = _MP3_SIZE.search(at.peek(SNIFF_BYTES))
+    if (
+        stated and int.from_bytes(stated[1]) - 128 > at.left
+    ):  # some encoders count a last tag, which may be gone
+        raise EOFError
+    # Raw sound can spell one header. So a file that ends in its first frame is cut only if it is open-ended.
+    first_size = id3_size(at.peek(10)) or mpeg_frame_size(at.peek(3))
+    if at.is_open_ended or first_size <= at.left:
+        at.skip(first_size)
+        while size := mpeg_frame_size(at.peek(3)):
+            at.skip(size)
+        at.skip(3 if at.peek(1) == b"\xff" else 0)  # it may end inside a header
 
 
 def _boxes(at: _Cursor, needed: Collection[bytes] = ()) -> None:
@@ -170,8 +182,13 @@ def _adts(at: _Cursor) -> None:
 
 
 def _ogg(at: _Cursor) -> None:
-    while at.left >= 4 and at.take(4) == b"OggS":
-        at.skip(sum(at.take(at.take(23)[22])))
+    is_last_page = True
+    while at.peek(4) == b"OggS":
+        header = at.take(27)
+        at.skip(sum(at.take(header[26])))
+        is_last_page = bool(header[5] & 4)
+    if at.is_open_ended and not is_last_page:
+        raise EOFError
 
 
 _WALKS: Mapping[str, Callable[[_Cursor], None]] = {
@@ -180,11 +197,10 @@ _WALKS: Mapping[str, Callable[[_Cursor], None]] = {
     "image/gif": _gif,
     "image/svg+xml": _svg,
     "audio/ogg": _ogg,
-    "audio/aiff": _aiff,
     "audio/mpeg": _mp3,
     "audio/flac": _flac,
     "audio/aac": _adts,
-    **dict.fromkeys(["image/webp", "audio/wav", "video/x-msvideo"], _riff),
+    **dict.fromkeys(["image/webp", "audio/wav", "audio/aiff", "video/x-msvideo"], _riff),
     **dict.fromkeys(["video/webm", "video/x-matroska"], _matroska),
     **dict.fromkeys(["image/avif", "image/heic"], _boxes),
     **dict.fromkeys(["audio/mp4", "video/mp4", "video/quicktime", "video/3gpp"], _movie),

@@ -10,40 +10,6 @@ Bytes: TypeAlias = bytes | bytearray | memoryview | mmap
 SNIFF_BYTES = 4096
 """A file's type follows from this many leading bytes, unless it opens with a longer ID3 tag."""
 
-EXTENSIONS: Mapping[str, str] = {
-    "image/png": "png",
-    "image/jpeg": "jpg",
-    "image/webp": "webp",
-    "image/gif": "gif",
-    "image/avif": "avif",
-    "image/heic": "heic",
-    "image/svg+xml": "svg",
-    "image/bmp": "bmp",
-    "image/tiff": "tiff",
-    "video/mp4": "mp4",
-    "video/quicktime": "mov",
-    "video/webm": "webm",
-    "video/x-matroska": "mkv",
-    "video/x-msvideo": "avi",
-    "video/x-ms-asf": "asf",
-    "video/x-flv": "flv",
-    "video/mpeg": "mpg",
-    "video/mp2t": "ts",
-    "video/3gpp": "3gp",
-    "audio/mp4": "m4a",
-    "audio/mpeg": "mp3",
-    "audio/wav": "wav",
-    "audio/ogg": "ogg",
-    "audio/flac": "flac",
-    "audio/aac": "aac",
-    "audio/aiff": "aiff",
-    "audio/amr": "amr",
-    "audio/x-caf": "caf",
-    "audio/x-au": "au",
-    "audio/x-w64": "w64",
-}
-"""The file extension, without its dot, of every type that can be detected."""
-
 _SIGNATURES = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -68,6 +34,8 @@ _SIGNATURES = {
     "audio/x-caf": rb"caff\x00\x01",
     "audio/x-au": rb"\.snd\x00\x00",
     "audio/x-w64": rb"riff\x2e\x91\xcf\x11",
+    "audio/ac3": rb"\x0b\x77...[\x20-\x87]",
+    "audio/x-wavpack": rb"wvpk....[\x02-\x10]\x04",
     "image/bmp": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\x00\x00\x00",  # "BM" alone starts text too
     "image/tiff": rb"II\x2a\x00|MM\x00\x2a",
 }
@@ -86,12 +54,37 @@ _BRANDS = (
     ({b"f4v ", b"XAVC", b"MSNV", b"mmp4", b"isml"}, "video/mp4"),
 )
 
+_ODD_EXTENSIONS = {
+    "image/jpeg": "jpg",
+    "image/svg+xml": "svg",
+    "video/quicktime": "mov",
+    "video/mpeg": "mpg",
+    "video/mp2t": "ts",
+    "video/3gpp": "3gp",
+    "video/x-matroska": "mkv",
+    "video/x-msvideo": "avi",
+    "video/x-ms-asf": "asf",
+    "audio/mp4": "m4a",
+    "audio/mpeg": "mp3",
+    "audio/x-wavpack": "wv",
+}
+_TYPES = [*_SIGNATURES, *_MAJOR_BRANDS.values(), *(name for _, name in _BRANDS if name), "image/svg+xml"]
+EXTENSIONS = {name: _ODD_EXTENSIONS.get(name, name.partition("/")[2].removeprefix("x-")) for name in _TYPES}
+"""The file extension, without its dot, of every type that can be detected."""
+
 _ID3_HEADER = re.compile(rb"ID3[\x02-\x04].(.)([\x00-\x7f]{4})", re.DOTALL)
 _ID3_FOOTER_FLAG = 0x10
 
-_XML_PROLOG_ITEM = re.compile(rb"[ \t\r\n]+|<\?.*?\?>|<!--.*?-->", re.DOTALL)
-_SVG_START = re.compile(rb"<(?:!DOCTYPE[ \t\r\n]+)?svg[ \t\r\n>/\[]")
-_UTF8_BOM = b"\xef\xbb\xbf"
+# Bit rates in kbit/s, by the index in a frame's header.
+_KBPS_OF_MPEG_1 = {
+    3: (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 0),
+    2: (0, 32, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384, 0),
+}
+_KBPS_OF_MPEG_2 = (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 0)
+_MPEG_SYNC = re.compile(rb"\xff[\xe2\xe3\xf2-\xf5\xfa-\xfd].", re.DOTALL)
+
+_XML_PROLOG = rb"(?:\xef\xbb\xbf)?(?:[ \t\r\n]+|<\?.*?\?>|<!--.*?-->)*+"
+_SVG = re.compile(_XML_PROLOG + rb"<(?:!DOCTYPE[ \t\r\n]+)?svg[ \t\r\n>/\[]", re.DOTALL)
 
 
 def detect_type(data: Bytes) -> str | None:
@@ -99,11 +92,15 @@ def detect_type(data: Bytes) -> str | None:
     if mime_type := _type_by_signature(data, 0):
         return mime_type
     head = bytes(data[:SNIFF_BYTES])
-    if tag := _ID3_HEADER.match(head):
-        return _type_after_id3(data, flags=tag[1][0], size_digits=tag[2])
-    if (size := file_type_box_size(head)) is not None:
-        return _type_by_brand(head[8:12], head[:size])
-    return "image/svg+xml" if _is_svg(head) else None
+    if tag_size := id3_size(head):
+        tagged = _type_by_signature(data, tag_size)
+        return tagged if tagged in ("audio/flac", "audio/aac") else "audio/mpeg"
+    # Quiet raw sound can spell one header of Layer II, so it takes two.
+    if (size := mpeg_frame_size(head)) and head[size : size + 2] == head[:2] and mpeg_frame_size(head[size:]):
+        return "audio/mpeg"
+    if (box_size := file_type_box_size(head)) is not None:
+        return _type_by_brand(head[8:12], head[:box_size])
+    return "image/svg+xml" if _SVG.match(head) else None
 
 
 def file_type_box_size(head: bytes) -> int | None:
@@ -116,13 +113,23 @@ def _type_by_signature(data: Bytes, offset: int) -> str | None:
     return _TYPE_OF_GROUP[match.lastindex] if match else None
 
 
-def _type_after_id3(data: Bytes, flags: int, size_digits: bytes) -> str:
-    size = 0
-    for digit in size_digits:
-        size = size * 128 + digit
-    tag_end = 10 + size + (10 if flags & _ID3_FOOTER_FLAG else 0)
-    tagged = _type_by_signature(data, tag_end)
-    return tagged if tagged in ("audio/flac", "audio/aac") else "audio/mpeg"
+def id3_size(head: bytes) -> int:
+    """The size of the tag that the file opens with, or 0."""
+    if not (tag := _ID3_HEADER.match(head)):
+        return 0
+    size = sum(digit << 7 * place for place, digit in enumerate(reversed(tag[2])))
+    return 10 + size + (10 if tag[1][0] & _ID3_FOOTER_FLAG else 0)
+
+
+def mpeg_frame_size(header: bytes) -> int:
+    """The size of a frame of MP3 or MP2, or 0 if these bytes start none."""
+    if not _MPEG_SYNC.match(header) or (rate_index := header[2] >> 2 & 3) == 3:
+        return 0
+    layer, halvings = 4 - (header[1] >> 1 & 3), {3: 0, 2: 1, 0: 2}[header[1] >> 3 & 3]
+    kbps = (_KBPS_OF_MPEG_2 if halvings else _KBPS_OF_MPEG_1[layer])[header[2] >> 4]
+    samples = 576 if halvings and layer == 3 else 1152
+    hertz, padding = (44_100, 48_000, 32_000)[rate_index] >> halvings, header[2] >> 1 & 1
+    return kbps and samples * kbps * 125 // hertz + padding
 
 
 def _type_by_brand(major: bytes, box: bytes) -> str | None:
@@ -130,10 +137,3 @@ def _type_by_brand(major: bytes, box: bytes) -> str | None:
         return _MAJOR_BRANDS[major]
     brands = {major, *(box[offset : offset + 4] for offset in range(16, len(box), 4))}
     return next((mime_type for known, mime_type in _BRANDS if known & brands), None)
-
-
-def _is_svg(head: bytes) -> bool:
-    offset = len(_UTF8_BOM) if head.startswith(_UTF8_BOM) else 0
-    while item := _XML_PROLOG_ITEM.match(head, offset):
-        offset = item.end()
-    return _SVG_START.match(head, offset) is not None

@@ -1,15 +1,10 @@
-"""A PNG encoder whose output is fixed to the byte.
-
-A deflate library may change its output between versions, so zlib-ng is used here only for checksums, which
-are most of the work and which it does several times faster than zlib.
-"""
+"""A PNG encoder whose output is fixed to the byte. So it uses no deflate library, whose output may change."""
 
 import re
 import struct
+import zlib
 from collections.abc import Iterable, Iterator
 from io import SEEK_END, BytesIO
-
-from zlib_ng import zlib_ng
 
 from ..core.errors import MediaError
 from .formats import Bytes
@@ -73,7 +68,7 @@ def _stored_scanlines(pixels: memoryview, row_bytes: int) -> Iterator[Bytes]:
     """A zlib stream of uncompressed blocks, made one at a time so that the image is never held twice."""
     line_bytes = 1 + row_bytes
     total = len(pixels) // row_bytes * line_bytes
-    adler = zlib_ng.adler32(b"")
+    adler = zlib.adler32(b"")
     yield _ZLIB_HEADER
     for start in range(0, total, _BLOCK_BYTES):
         size = min(_BLOCK_BYTES, total - start)
@@ -81,7 +76,7 @@ def _stored_scanlines(pixels: memoryview, row_bytes: int) -> Iterator[Bytes]:
         last_row = (start + size - 1) // line_bytes
         rows = [pixels[row * row_bytes : (row + 1) * row_bytes] for row in range(first_row, last_row + 1)]
         block = memoryview(_NO_FILTER.join([b"", *rows]))[skipped : skipped + size]
-        adler = zlib_ng.adler32(block, adler)
+        adler = zlib.adler32(block, adler)
         yield struct.pack("<?HH", start + size == total, size, size ^ 0xFFFF)
         yield block
     yield struct.pack(">I", adler)
@@ -90,10 +85,10 @@ def _stored_scanlines(pixels: memoryview, row_bytes: int) -> Iterator[Bytes]:
 def _write_chunk(file: BytesIO, name: bytes, pieces: Iterable[Bytes]) -> None:
     start = file.tell()
     file.write(bytes(4) + name)
-    length, crc = 0, zlib_ng.crc32(name)
+    length, crc = 0, zlib.crc32(name)
     for piece in pieces:
         length += file.write(piece)
-        crc = zlib_ng.crc32(piece, crc)
+        crc = zlib.crc32(piece, crc)
     file.write(struct.pack(">I", crc))
     file.seek(start)
     file.write(struct.pack(">I", length))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..core.errors import MediaError
 from .dimensions import read_dimensions
@@ -20,14 +21,12 @@ class MediaInfo:
     def extension(self) -> str:
         return EXTENSIONS[self.mime_type]
 
-    def to_json(self) -> dict[str, str | int]:
-        if self.width is None or self.height is None:
-            return {"mimeType": self.mime_type}
-        return {"mimeType": self.mime_type, "width": self.width, "height": self.height}
+    def to_json(self) -> dict[str, object]:
+        edges = {"width": self.width, "height": self.height} if self.width else {}
+        return {"mimeType": self.mime_type, **edges}
 
 
-@dataclass(frozen=True, slots=True)
-class Bounds:
+class Bounds(NamedTuple):
     """What a caller accepts. The limits are inclusive, and None is no limit."""
 
     types: Collection[str] | None = None
@@ -39,40 +38,29 @@ _NO_BOUNDS = Bounds()
 
 
 def sniff(data: Bytes) -> MediaInfo | None:
-    """What a file is, from all of it or from its first `SNIFF_BYTES`; None if unknown. Never raises.
-
-    Width and height are left out where the bytes at hand do not give them.
-    """
-    mime_type = detect_type(data)
-    if mime_type is None:
+    """What a file is, from all of it or from its first `SNIFF_BYTES`; None if unknown. Never raises."""
+    if (mime_type := detect_type(data)) is None:
         return None
     try:
         return MediaInfo(mime_type, *read_dimensions(data, mime_type) or ())
-    except MediaError:
+    except MediaError:  # the bytes at hand give no width and height
         return MediaInfo(mime_type)
 
 
 def validate(data: Bytes, bounds: Bounds = _NO_BOUNDS) -> MediaInfo:
-    """What a whole file is. Raises `too_large` past `max_bytes`, and `invalid_media` for any other fault.
-
-    Messages never quote the data, so they are safe to log.
-    """
+    """What a whole file is. Raises `too_large` or `invalid_media`, whose messages never quote the data."""
     size = len(data)
     if size == 0:
         raise MediaError("invalid_media", "the file is empty")
     if bounds.max_bytes is not None and size > bounds.max_bytes:
         raise MediaError("too_large", f"the file has {size} bytes; the limit is {bounds.max_bytes}")
-    mime_type = detect_type(data)
-    if mime_type is None:
+    if (mime_type := detect_type(data)) is None:
         raise MediaError("invalid_media", "not a known image, video or audio format")
     if bounds.types is not None and mime_type not in bounds.types:
         allowed = ", ".join(sorted(bounds.types)) or "none"
         raise MediaError("invalid_media", f"the file is {mime_type}; allowed types: {allowed}")
-    dimensions = read_dimensions(data, mime_type)
-    if dimensions is None:
-        return MediaInfo(mime_type)
-    width, height = dimensions
-    if bounds.max_edge is not None and max(width, height) > bounds.max_edge:
-        message = f"the image is {width}x{height} pixels; the limit for an edge is {bounds.max_edge}"
+    edges = read_dimensions(data, mime_type)
+    if edges and bounds.max_edge is not None and max(edges) > bounds.max_edge:
+        message = f"the image is {edges[0]}x{edges[1]} pixels; the limit for an edge is {bounds.max_edge}"
         raise MediaError("invalid_media", message)
-    return MediaInfo(mime_type, width, height)
+    return MediaInfo(mime_type, *edges or ())

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any, Protocol
 
 from .errors import MediaError
@@ -31,7 +32,7 @@ Start = Callable[[], Awaitable[Job]]  # a start that has passed every check, and
 
 
 class Form(Protocol):
-    """What `run_job` needs of a `CoreForm` or a `WireForm`. Each also prepares the start and the result."""
+    """What `run_job` needs of an entry's form. The core has one, `CoreForm`."""
 
     async def poll(self, job: Job) -> Job: ...
 
@@ -68,12 +69,13 @@ class Call:
     timing: Timing
     # Three hooks for the layers. The core leaves them as they are, and so never tries again.
     # `retry` gives the pause in ms after the nth fault in a row, or None to give up.
-    retry: Callable[[MediaError, int], float | None] = lambda error, count: None
+    retry: Callable[["Call", MediaError, int], float | None] = lambda call, error, count: None
     paying: Callable[[], AbstractContextManager[None]] = nullcontext  # `safety` notes what may be charged
     on_start: Callable[[Job], None] = lambda job: None  # `recovery` announces the handle
 
     job: Job | None = None
     deadline_ms: float = 0
+    has_retried: bool = False
 
     @property
     def verb(self) -> str:
@@ -84,7 +86,7 @@ class Call:
         with self.paying():
             return await self.client.send(request, read)
 
-    async def ask(self, request: Request, read: Read[T]) -> T:
+    async def ask(self, request: Request, read: Read[T], max_tries: float = inf) -> T:
         """Send a request that costs nothing, and again for as long as `retry` says."""
         faults = 0
         while True:
@@ -92,8 +94,9 @@ class Call:
                 return await self.client.send(request, read)
             except MediaError as error:
                 faults += 1
-                if (pause_ms := self.retry(error, faults)) is None:
+                if faults >= max_tries or (pause_ms := self.retry(self, error, faults)) is None:
                     raise
+            self.has_retried = True
             await self.wait(pause_ms)
 
     async def wait(self, ms: float) -> None:

@@ -12,7 +12,7 @@ from .form import CoreForm, given_arguments
 from .host import Host
 from .http import Client, Credentials, Reader, origin_of, tls_for
 from .results import Result
-from .style import Api, CoreEntry, read_api, read_core_entry
+from .style import Api, CoreEntry, read_api
 from .tools import Tool
 from .values import JsonObject
 from .verbs import VERBS
@@ -24,7 +24,7 @@ class CoreEngine:
         self._routes: dict[str, tuple[Api, CoreEntry]] = {}
         for verb in VERBS:
             if style := next((style for style in styles if verb in style["verbs"]), None):
-                self._routes[verb] = read_api(style), read_core_entry(verb, style["verbs"][verb])
+                self._routes[verb] = read_api(style), CoreEntry(verb, style["verbs"][verb])
 
     async def generate(
         self, verb: str, args: Mapping[str, Any], provider_options: JsonObject | None = None

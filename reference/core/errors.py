@@ -1,6 +1,6 @@
 """Every way in which a call fails."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NotRequired, TypedDict
 
 Code = Literal[
@@ -27,6 +27,7 @@ class MediaError(Exception):
         self.message = message
         self.transient = False
         self.may_be_charged = False
+        self.is_pending = False  # the reply says "not ready yet"
         self.details: dict[str, Any] = {}
 
     def __str__(self) -> str:
@@ -42,13 +43,18 @@ class MediaError(Exception):
         return {"code": self.code, "message": self.message, **flags, **self.details}
 
 
+def chain_of(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
 class HttpStatusError(MediaError):
-    def __init__(self, status: int, headers: Mapping[str, str], body: str, quoted: str, url: str) -> None:
+    def __init__(self, status: int, headers: Mapping[str, str], body: str, quoted: str) -> None:
         super().__init__("provider_error", f"HTTP {status}: {quoted}")
         self.status = status
         self.headers = headers
         self.body = body
-        self.details["url"] = url
 
 
 class NotJsonError(MediaError):

@@ -4,13 +4,12 @@ Invariants: a request is sent once; credentials go only to trusted origins, chec
 URL's path and query are sent as they were given.
 """
 
-import asyncio
 import functools
 import re
 import ssl
 import string
 from collections.abc import Awaitable, Callable, Container, Mapping
-from contextlib import aclosing
+from contextlib import AbstractContextManager, aclosing, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from urllib.parse import quote, urljoin
@@ -52,21 +51,27 @@ class Request:
     before_hop: Callable[[httpx.Request], Awaitable[None]] | None = None  # may refuse or change the hop
 
 
-async def _whole_text(response: httpx.Response) -> str:
-    return (await response.aread()).decode("utf-8-sig", "replace")
-
-
 def shortened(text: str, limit: int = MAX_QUOTED) -> str:
     return text if len(text) <= limit else text[:limit] + "…"
 
 
-@dataclass(frozen=True)
 class Reader:
-    """How a reply is read. `safety` passes in one with caps and redaction."""
+    """How a call reads its replies. `safety` passes in one with caps and redaction."""
 
-    text: Read[str] = _whole_text
-    parse: Callable[[str], Awaitable[Any]] = lambda text: asyncio.to_thread(values.parse, text)
-    quote: Callable[[str], str] = shortened  # makes the provider's own words fit for an error message
+    def reading(self, url: str, response: httpx.Response) -> AbstractContextManager[None]:
+        """Stands around each reply, a redirect too."""
+        return nullcontext()
+
+    async def text(self, response: httpx.Response) -> str:
+        return (await response.aread()).decode("utf-8-sig", "replace")
+
+    async def json(self, response: httpx.Response) -> Any:
+        """Raises ValueError if the body is not JSON."""
+        return values.parse(await self.text(response))
+
+    def quote(self, text: str) -> str:
+        """The provider's own words, made fit for an error message."""
+        return shortened(text)
 
 
 @dataclass(repr=False)
@@ -78,7 +83,6 @@ class Client:
     credentials: Credentials
     reader: Reader
     make_transport: Callable[[], httpx.AsyncBaseTransport]
-    deliveries: int = 0  # requests that may have reached a server
 
     async def __aenter__(self) -> None:
         self._transport = await self.make_transport().__aenter__()
@@ -93,16 +97,12 @@ class Client:
                 hop = _on_the_wire(request, self.credentials)
                 if request.before_hop:
                     await request.before_hop(hop)
-                self.deliveries += 1
                 async with aclosing(await self._transport.handle_async_request(hop)) as response:
-                    following = _redirected(request, response)
-                    if following is None:
-                        response.extensions["url"] = request.url
-                        return await read(response)
+                    with self.reader.reading(request.url, response):
+                        if (following := _redirected(request, response)) is None:
+                            return await read(response)
                 request = following
         except (httpx.RequestError, httpx.InvalidURL, ssl.SSLError) as error:
-            if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
-                self.deliveries -= 1
             raise TransportError(self.verb, str(error) or type(error).__name__) from error
         raise MediaError("provider_error", f"{self.verb}: too many redirects")
 
@@ -110,9 +110,8 @@ class Client:
         """The JSON of a reply that passes the three checks: status, JSON, envelope."""
         if not response.is_success:
             raise await self.http_error(response)
-        text = await self.reader.text(response)
         try:
-            reply = await self.reader.parse(text)
+            reply = await self.reader.json(response)
         except ValueError:
             raise NotJsonError(self.verb) from None
         if envelope := self.api.envelope:
@@ -123,8 +122,8 @@ class Client:
         return reply
 
     async def http_error(self, response: httpx.Response) -> HttpStatusError:
-        body, url = await self.reader.text(response), response.extensions["url"]
-        return HttpStatusError(response.status_code, response.headers, body, self.reader.quote(body), url)
+        body = await self.reader.text(response)
+        return HttpStatusError(response.status_code, response.headers, body, self.reader.quote(body))
 
     def message_at(self, reply: Any, path: str) -> str:
         message = paths.read(reply, path) if path else None
@@ -144,6 +143,10 @@ def percent_encoded(text: str) -> str:
 def origin_of(url: str | httpx.URL) -> Origin:
     parsed = _parse(url) if isinstance(url, str) else httpx.URL(url)
     return parsed.scheme, parsed.host, parsed.port
+
+
+def origin_text(url: str) -> str:
+    return f"{_parse(url).scheme}://{_parse(url).netloc.decode()}"
 
 
 def is_http_url(url: str) -> bool:

@@ -2,8 +2,6 @@
 
 from typing import Any, Final
 
-from .values import JsonObject
-
 ABSENT: Final = object()
 
 
@@ -26,22 +24,15 @@ def child(value: Any, segment: str) -> Any:
     return ABSENT
 
 
-def write(body: JsonObject, path: str, value: Any) -> JsonObject:
-    """A copy of `body` with `value` at `path`. Nothing is changed in place, so no call affects another."""
-    written: JsonObject = _write(body, path.split("."), value)
-    return written
-
-
-def _write(container: Any, segments: list[str], value: Any) -> Any:
-    if not segments:
-        return value
-    segment, *rest = segments
+def write(container: Any, path: str, value: Any) -> Any:
+    """A copy of `container` with `value` at `path`. Nothing is changed in place, so no call affects another."""
+    segment, has_more, rest = path.partition(".")
+    inner = write(child(container, segment), rest, value) if has_more else value
     if isinstance(container, dict):
-        return {**container, segment: _write(container.get(segment), rest, value)}
+        return {**container, segment: inner}
     if not is_index(segment):
-        return {segment: _write(None, rest, value)}
-    index = int(segment)
+        return {segment: inner}
     items = list(container) if isinstance(container, list) else []
-    items += [None] * (index + 1 - len(items))
-    items[index] = _write(items[index], rest, value)
+    items += [None] * (int(segment) + 1 - len(items))
+    items[int(segment)] = inner
     return items

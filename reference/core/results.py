@@ -1,7 +1,7 @@
 """From the value at `resultPath` to a result's files."""
 
 from collections.abc import Iterator
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 from urllib.parse import urlsplit
 
 
@@ -20,6 +20,7 @@ class Result(TypedDict):
     text: NotRequired[str]
     jobId: NotRequired[str]
     status: str
+    unread: NotRequired[list[Any]]  # only with `wire`: what the reply offered besides, and gave no file
 
 
 # For each kind: the file type, and the MIME type of a URL that gives no hint.

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import FrozenInstanceError, dataclass
 
 from .errors import MediaError
 from .values import JsonObject
@@ -11,11 +10,20 @@ from .values import JsonObject
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
 
-@dataclass(frozen=True)
-class Envelope:
-    code_path: str
-    ok_values: tuple[Any, ...]
-    message_path: str
+class Frozen:
+    """A value that reads itself from a style's JSON. Calls share it, so an attribute can be set only once."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in vars(self):
+            raise FrozenInstanceError(f"cannot assign to {name}")
+        super().__setattr__(name, value)
+
+
+class Envelope(Frozen):
+    def __init__(self, envelope: JsonObject) -> None:
+        self.code_path: str = envelope["codePath"]
+        self.ok_values = tuple(envelope["okValues"])
+        self.message_path: str = envelope.get("messagePath", "")
 
 
 @dataclass(frozen=True)
@@ -42,64 +50,39 @@ class Timing:
     timeout_ms: int = 600_000
 
 
-@dataclass(frozen=True)
-class CoreStep:
-    method: str
-    path: str
+class CoreStep(Frozen):
+    def __init__(self, step: JsonObject, default_method: str) -> None:
+        self.method: str = step.get("method", default_method)
+        self.path: str = step.get("path", "")
 
 
-@dataclass(frozen=True)
-class CoreEntry:
-    verb: str
-    kind: str
-    is_async: bool
-    timing: Timing
-    start: CoreStep
-    defaults: JsonObject
-    argument_paths: Mapping[str, str]
-    id_path: str
-    poll: CoreStep
-    status_path: str
-    done: tuple[str, ...]
-    failed: tuple[str, ...]
-    error_path: str
-    result_path: str
-    cancel: CoreStep | None  # only `recovery` sends it
-
-    @property
-    def accepted(self) -> Collection[str]:
-        return self.argument_paths.keys()
+class CoreEntry(Frozen):
+    def __init__(self, verb: str, entry: JsonObject) -> None:
+        for name, path in entry["args"].items():
+            if not path:
+                raise MediaError("invalid_style", f'style: empty path for argument "{name}"')
+        poll = entry.get("poll", {})
+        self.verb = verb
+        self.kind: str = entry["kind"]
+        self.is_async: bool = entry["mode"] == "async"
+        self.timing = read_timing(poll)
+        self.start = CoreStep(entry["start"], "POST")
+        self.defaults: JsonObject = entry.get("defaults", {})
+        self.argument_paths: Mapping[str, str] = entry["args"]
+        self.accepted: Collection[str] = self.argument_paths.keys()
+        self.id_path: str = entry.get("idPath", "")
+        self.poll = CoreStep(poll, "GET")
+        self.status_path: str = poll.get("statusPath", "")
+        self.done: Collection[str] = tuple(poll.get("done", ()))
+        self.failed: Collection[str] = tuple(poll.get("failed", ()))
+        self.error_path: str = poll.get("errorPath", "")
+        self.result_path: str = entry["resultPath"]
+        self.cancel = CoreStep(entry["cancel"], "POST") if "cancel" in entry else None  # for `recovery`
 
 
 def read_api(style: JsonObject) -> Api:
-    envelope = None
-    if given := style.get("errorEnvelope"):
-        envelope = Envelope(given["codePath"], tuple(given["okValues"]), given.get("messagePath", ""))
-    return Api(style["baseUrl"], style.get("headers", {}), envelope)
-
-
-def read_core_entry(verb: str, entry: JsonObject) -> CoreEntry:
-    for name, path in entry["args"].items():
-        if not path:
-            raise MediaError("invalid_style", f'style: empty path for argument "{name}"')
-    poll = entry.get("poll", {})
-    return CoreEntry(
-        verb=verb,
-        kind=entry["kind"],
-        is_async=entry["mode"] == "async",
-        timing=read_timing(poll),
-        start=_read_step(entry["start"], "POST"),
-        defaults=entry.get("defaults", {}),
-        argument_paths=entry["args"],
-        id_path=entry.get("idPath", ""),
-        poll=_read_step(poll, "GET"),
-        status_path=poll.get("statusPath", ""),
-        done=tuple(poll.get("done", ())),
-        failed=tuple(poll.get("failed", ())),
-        error_path=poll.get("errorPath", ""),
-        result_path=entry["resultPath"],
-        cancel=_read_step(entry["cancel"], "POST") if "cancel" in entry else None,
-    )
+    envelope = style.get("errorEnvelope")
+    return Api(style["baseUrl"], style.get("headers", {}), Envelope(envelope) if envelope else None)
 
 
 def read_timing(poll: JsonObject) -> Timing:
@@ -107,7 +90,3 @@ def read_timing(poll: JsonObject) -> Timing:
         return int(poll[key]) if (poll.get(key) or 0) > 0 else default
 
     return Timing(positive("intervalMs", Timing.interval_ms), positive("timeoutMs", Timing.timeout_ms))
-
-
-def _read_step(step: JsonObject, default_method: str) -> CoreStep:
-    return CoreStep(step.get("method", default_method), step.get("path", ""))

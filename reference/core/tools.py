@@ -34,9 +34,8 @@ class Tool:
             return {"isError": True, "output": output, **({"parts": unsaved} if unsaved else {})}
 
     def answer(self, result: Result) -> JsonObject:
-        metadata = {"source": "media", "verb": self.verb, "status": result["status"]}
-        if "jobId" in result:
-            metadata["jobId"] = result["jobId"]
+        metadata: JsonObject = {"source": "media", "verb": self.verb, "status": result["status"]}
+        metadata |= {key: value for key, value in result.items() if key in ("jobId", "unread")}
         if "text" in result:
             return {"isError": False, "output": result["text"], "metadata": metadata}
         output = f"{self.kind} ready: " + "\n".join(map(_place_of, result["files"]))

@@ -26,6 +26,8 @@ def as_text(value: object) -> str | None:
 
 
 def equal(left: object, right: object) -> bool:
+    if isinstance(left, str):  # such as a status, on every poll
+        return left == right
     return canonical(left) == canonical(right)
 
 

@@ -10,9 +10,8 @@ from collections.abc import Iterable
 import httpx
 
 from ..core.errors import MediaError, TransportError
-from ..core.http import ExactURL, origin_of
+from ..core.http import ExactURL, origin_of, origin_text
 from ..core.style import Api
-from ..recovery.handles import origin_text
 
 HTTP = re.compile("https?://", re.IGNORECASE)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")

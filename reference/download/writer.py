@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ..binary import SNIFF_BYTES
 from ..core.errors import MediaError
 
 MAX_SUFFIX = 99
@@ -47,8 +46,6 @@ class PendingFile:
         self.file = file
         self._digest = hashlib.sha256()
         self.size = 0
-        self.head = b""  # enough to tell its type
-        self.rescued: bytearray | None = None
         self._unwritten: bytes | bytearray = b""
 
     @property
@@ -61,36 +58,23 @@ class PendingFile:
         self.file.flush()
         self._unwritten = b""
         self._digest.update(piece)
-        self.head += piece[: SNIFF_BYTES - len(self.head)]
         self.size += len(piece)
 
-    @contextmanager
-    def rescuing(self, max_bytes: int) -> Iterator[None]:
-        """If the block fails, keep all that `write` was given in `rescued`, unless that is too much."""
-        try:
-            yield
-        except Exception:
-            if self.size <= max_bytes:
-                self.rescued = bytearray(self._path.read_bytes()[: self.size]) + self._unwritten
-            raise
+    def read_back(self) -> bytearray:
+        """All that `write` was given, with a last piece that the disk did not take."""
+        return bytearray(self._path.read_bytes()[: self.size]) + self._unwritten
 
-    async def publish(self, names: Iterable[str]) -> Path:
-        """Take the first name that is free, or that already has these bytes."""
-        await self._settle()
-        for name in names:
-            target = self._path.with_name(name)
+    async def publish(self, names: Iterable[str], *, replaces: bool = False) -> Path:
+        """Take the first name that is free, or that already has these bytes. Only a record `replaces`, never media."""
+        await asyncio.to_thread(
+            os.fsync, self.file.fileno()
+        )  # or a power cut could leave a name with no bytes
+        for target in map(self._path.with_name, names):
+            if replaces:
+                return self._path.replace(target)
             if self._take(target) or await asyncio.to_thread(self._is_same, target):
                 return target
         raise MediaError("save_failed", f"every name for the file is taken in {self._path.parent}")
-
-    async def replace(self, name: str) -> None:
-        """Take this name from whatever has it. Only for a record that can be made again, never for media."""
-        await self._settle()
-        self._path.replace(self._path.with_name(name))
-
-    async def _settle(self) -> None:
-        # Without this, a power cut could leave a name without its bytes.
-        await asyncio.to_thread(os.fsync, self.file.fileno())
 
     def _take(self, target: Path) -> bool:
         try:

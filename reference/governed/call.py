@@ -1,88 +1,104 @@
 """The one paid request of an invocation. It is never redirected or repeated, and only media is read from it."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+import asyncio
+from dataclasses import dataclass, replace
 from functools import partial
 
 import httpx
 
-from ..binary import file_type_box_size, is_cut_short, sniff
-from ..core.call import Call
-from ..core.errors import MediaError, TransportError
+from ..binary import EXTENSIONS, SNIFF_BYTES, sniff
+from ..binary.endings import is_cut_short
+from ..binary.formats import file_type_box_size
+from ..core.errors import MediaError
 from ..core.host import Host
 from ..core.http import Request
-from ..core.style import Timing
-from ..core.values import JsonObject
-from ..download.writer import PendingFile
+from ..download.writer import PendingFile, pending_file
 from ..proxies import ProxyChooser
-from ..safety.call import Safety
 from ..safety.caps import capped_body, off_the_loop
+from ..session import Session
 from ..wire.start import StartPlan
 from .outcomes import Failure
-from .tools import GovernedTool, Reference
+from .records import Artifact, Caller, Invocation
+from .references import read_references
+from .store import Store
+from .tools import GovernedTool
 
 CONNECT_SECONDS = 10
 _SIGNATURE_BYTES = 12
 _STATUS_REASONS = {400: "rejected", 422: "rejected", 401: "permission", 403: "permission"}
 
 
-async def generate(
-    host: Host,
-    tool: GovernedTool,
-    arguments: JsonObject,
-    pending: PendingFile,
-    read_references: Callable[[], Awaitable[Sequence[Reference]]],
-    before_sending: Callable[[], Awaitable[None]],
-    run_deadline_ms: float | None,
-) -> None:
-    """Fill the pending file, or raise Failure. A MediaError is the host's own fault, and nothing was sent."""
-    plan = StartPlan(tool.entry, tool.verb_arguments(arguments), options={})
-    timeout_ms = tool.timeout_ms
-    if run_deadline_ms is not None:
-        timeout_ms = min(timeout_ms, int(run_deadline_ms - host.clock.now_ms()))
-    host = replace(host, transport=host.transport or partial(ProxyChooser, use_proxies=False))
-    safety = Safety(host, tool.verb, tool.style.api, tool.style.auth, Timing(timeout_ms=timeout_ms))
-    try:
-        safety.check_credentials()
-    except MediaError:
-        raise Failure("tool.media.permission") from None
+@dataclass(frozen=True)
+class PaidCall:
+    host: Host
+    store: Store
+    tool: GovernedTool
+    caller: Caller
+    invocation: Invocation
 
-    async def work() -> None:
-        async with safety.call.deadline(timeout_ms):
-            request = plan.request(tool.style.api, tool.input_files(await read_references()))
-            if host.clock.now_ms() >= safety.call.deadline_ms:
+    async def make(self) -> Artifact:
+        """The artifact, with its file on the disk. A Failure ends the invocation; a MediaError is the host's fault."""
+        id, media_type, caller = self.invocation.id, self.tool.media_type, self.caller
+        name = f"generated-{id}.{EXTENSIONS[media_type]}"
+        draft = Artifact(id, caller.conversation.key, caller.run, "model_output", name, media_type)
+        with pending_file(self.store.folder_of(id)) as pending:
+            await self._generate(pending)
+            return await self.store.seal(pending, replace(draft, attached=True))
+
+    async def _generate(self, pending: PendingFile) -> None:
+        timeout_ms = self.tool.timeout_ms
+        if self.caller.deadline_ms is not None:
+            timeout_ms = min(timeout_ms, int(self.caller.deadline_ms - self.host.clock.now_ms()))
+        host = replace(self.host, transport=self.host.transport or partial(ProxyChooser, use_proxies=False))
+        session = Session(host, self.tool.service, {"timeout_ms": timeout_ms})
+        try:
+            session.check_credentials()
+        except MediaError:
+            raise Failure("tool.media.permission") from None
+        try:
+            await session.run(partial(self._send, session, pending))
+        except MediaError as error:
+            if error.code not in ("timeout", "transport", "too_large"):
+                raise
+            raise Failure(f"tool.media.{error.code}") from None
+
+    async def _send(self, session: Session, pending: PendingFile) -> None:
+        call, tool = session.call, self.tool
+        plan = StartPlan(tool.entry, tool.verb_arguments(self.invocation.arguments), {}, variant=None)
+        async with call.deadline(call.timing.timeout_ms):
+            references = await read_references(self.host, self.store, tool, self.caller, self.invocation)
+            request = plan.request(session.api, tool.input_files(references))
+            if self.host.clock.now_ms() >= call.deadline_ms:
                 raise TimeoutError
-            await before_sending()
-            await _send(safety.call, request, tool, pending)
+            await self._mark_sent()
+            try:
+                await call.pay(_as_one_hop(request), partial(_read_media, tool, pending))
+            except MediaError as error:
+                raise TimeoutError if isinstance(error.__cause__, httpx.TimeoutException) else error from None
 
-    try:
-        await safety.run(work)
-    except MediaError as error:
-        if error.code not in ("timeout", "transport", "too_large"):
-            raise
-        raise Failure(f"tool.media.{error.code}") from None
+    async def _mark_sent(self) -> None:
+        await asyncio.sleep(0)  # a cancelled call ends here, while it can still be taken up again
+        # The turn rules out a second sender, unless the file system does not keep locks.
+        if not await self.store.journal.move(self.invocation.id, "approved", "sent"):
+            raise MediaError("save_failed", "another process sent this call. Keep the store on a local disk")
+        self.host.on_event(self.invocation.event("tool.call.started"))
 
 
-async def _send(call: Call, request: Request, tool: GovernedTool, pending: PendingFile) -> None:
+def _as_one_hop(request: Request) -> Request:
     async def limit_connecting(hop: httpx.Request) -> None:
         hop.extensions["timeout"] = {"connect": CONNECT_SECONDS}
 
-    request = replace(request, follows_redirects=False, before_hop=limit_connecting)
-    try:
-        await call.pay(request, partial(_read_media, tool, pending))
-    except TransportError as error:
-        if isinstance(error.__cause__, httpx.TimeoutException):
-            raise TimeoutError from None
-        raise
+    return replace(request, follows_redirects=False, before_hop=limit_connecting)
 
 
 async def _read_media(tool: GovernedTool, pending: PendingFile, response: httpx.Response) -> None:
-    declared = _declared_length(tool, response)
+    declared, head = _declared_length(tool, response), b""
     async for piece in capped_body(response, tool.max_bytes, tool.verb):
-        unchecked = pending.size < _SIGNATURE_BYTES
         pending.write(piece)
-        if unchecked and pending.size >= _SIGNATURE_BYTES and not _has_signature(tool, pending.head):
-            raise Failure("tool.media.invalid")
+        if len(head) < _SIGNATURE_BYTES:
+            head += piece[:SNIFF_BYTES]
+            if len(head) >= _SIGNATURE_BYTES and not _has_signature(tool, head):
+                raise Failure("tool.media.invalid")
     if pending.size < _SIGNATURE_BYTES or declared not in (None, pending.size):
         raise Failure("tool.media.invalid")
     if await off_the_loop(pending.size, is_cut_short, pending.file, tool.media_type):

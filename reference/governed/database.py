@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import MediaError
-from .locks import POLL_SECONDS, holding_folder
+from .locks import POLL_SECONDS, opened_folder
 
 SCHEMA_VERSION = 1
 _BUSY_SECONDS = 60
@@ -20,7 +20,9 @@ class Database:
         self._folder, file = folder, folder / "store.sqlite"
         with self.faults(), ExitStack() as undo:
             folder.mkdir(0o700, parents=True, exist_ok=True)
-            with holding_folder(folder):  # SQLite does not wait for another process that is turning WAL on
+            with opened_folder(
+                folder, locked=True
+            ):  # SQLite does not wait for a process that is turning WAL on
                 if not (file.exists() and file.stat().st_size):
                     self._require_unused()  # before SQLite opens it, which would delete the log beside it
                 self._connection = sqlite3.connect(file, _BUSY_SECONDS, isolation_level=None)
@@ -32,16 +34,14 @@ class Database:
         """A new journal in a used store would pay again for every replay."""
         if (self._folder / "turns").exists() or any(self._folder.glob("files/*/content")):
             raise ValueError(
-                "it has been used, but store.sqlite is missing or empty. Restore that, or use a new folder"
+                "it has been used, but store.sqlite is missing or empty. Restore it, or use a new folder"
             )
 
     def _prepare(self) -> None:
         [(version,)] = self.query("PRAGMA user_version")
         if version > SCHEMA_VERSION:
-            problem = (
-                f"the store in {self._folder} has version {version}, and this one reads {SCHEMA_VERSION}"
-            )
-            raise MediaError("save_failed", f"{problem}. Upgrade mediaconform, or use another folder")
+            problem = f"it has version {version}, and this one reads {SCHEMA_VERSION}"
+            raise ValueError(f"{problem}. Upgrade mediaconform, or use another folder")
         if self.query("PRAGMA quick_check(1)") != [("ok",)]:  # or the damage may show only after paying
             raise ValueError("store.sqlite is damaged. Restore it, or use a new folder")
         if version == 0:

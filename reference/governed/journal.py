@@ -64,9 +64,7 @@ def _invocation(
     id: str, conversation: str, tool: str, arguments: str, state: State, outcome: str | None
 ) -> Invocation:
     with suppress(ValueError, TypeError, KeyError):
-        found = Invocation(
-            id, conversation, tool, json.loads(arguments), state, json.loads(outcome or "null")
-        )
-        if found.arguments["prompt"] and (state != "finished" or (found.outcome or {})["status"]):
-            return found
+        given, ending = json.loads(arguments), json.loads(outcome or "null")
+        if given["prompt"] and (state != "finished" or ending["status"]):
+            return Invocation(id, conversation, tool, given, state, ending)
     raise ValueError(f"the record of invocation {id} is damaged. Restore store.sqlite")

@@ -9,19 +9,14 @@ POLL_SECONDS = 0.02  # in real time: a lock's holder does not share the host's c
 
 
 @contextmanager
-def opened_folder(folder: Path) -> Iterator[int]:
+def opened_folder(folder: Path, *, locked: bool = False) -> Iterator[int]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
+        if locked:
+            _lock(descriptor, wait=True)
         yield descriptor
     finally:
         os.close(descriptor)
-
-
-@contextmanager
-def holding_folder(folder: Path) -> Iterator[None]:
-    with opened_folder(folder) as descriptor:
-        _lock(descriptor, wait=True)
-        yield
 
 
 @contextmanager

@@ -59,6 +59,9 @@ class Invocation:
     state: State
     outcome: JsonObject | None
 
+    def event(self, name: str, **more: object) -> JsonObject:
+        return {"name": name, "tool": self.tool, "invocation_id": self.id, **more}
+
 
 @dataclass(frozen=True)
 class Artifact:
@@ -66,10 +69,10 @@ class Artifact:
     conversation: str  # its key
     run: str | None  # None for an upload that was never sent
     origin: str
-    trust: str
     name: str
     media_type: str
-    size_bytes: int
-    sha256: str
-    attached: bool
-    expires_at: float | None  # Unix time
+    trust: str = "EXTERNAL_UNTRUSTED"
+    size_bytes: int = 0  # this and `sha256` are known once its file is sealed
+    sha256: str = ""
+    attached: bool = False
+    expires_at: float | None = None  # Unix time

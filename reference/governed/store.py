@@ -10,9 +10,9 @@ import os
 import shutil
 import time
 import uuid
-from collections.abc import AsyncIterator, Iterable, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
-from dataclasses import astuple, replace
+from collections.abc import AsyncIterator, Iterable
+from contextlib import ExitStack, asynccontextmanager, suppress
+from dataclasses import astuple, fields, replace
 from pathlib import Path
 from typing import Self
 
@@ -24,8 +24,9 @@ from .database import Database
 from .journal import Journal
 from .records import Artifact, Conversation
 
-UNTRUSTED = "EXTERNAL_UNTRUSTED"
 _CONTENT = "content"
+_COLUMNS = ", ".join(each.name for each in fields(Artifact))
+_INSERT = f"INSERT INTO artifacts ({_COLUMNS}) VALUES ({', '.join('?' for _ in fields(Artifact))})"
 
 
 class Store:
@@ -66,7 +67,7 @@ class Store:
     def _sweep(self, conversation_key: str) -> None:
         for state in ("approved", "sent"):
             for invocation in self.journal.in_state(conversation_key, state):
-                self.discard(invocation.id)
+                self.discard_unpublished(invocation.id)
 
     # Reading
 
@@ -77,7 +78,7 @@ class Store:
         return next(iter(self._where("id = ? AND conversation = ?", id.lower(), conversation.key)), None)
 
     def _where(self, condition: str, *values: object) -> list[Artifact]:
-        rows = self._database.query(f"SELECT * FROM artifacts WHERE {condition}", *values)
+        rows = self._database.query(f"SELECT {_COLUMNS} FROM artifacts WHERE {condition}", *values)
         return [replace(found := Artifact(*row), attached=bool(found.attached)) for row in rows]
 
     def path_of(self, artifact: Artifact) -> Path:
@@ -113,39 +114,32 @@ class Store:
             raise MediaError("invalid_argument", f'artifact id "{id}" is taken, or is not a UUID') from None
         except OSError as error:
             raise MediaError("save_failed", f"cannot write in {self._files}: {error.strerror}") from None
-        with self.drafting(id):
+        draft = Artifact(id, conversation.key, run, origin, name, media_type, expires_at=expires_at)
+        try:
             with pending_file(self.folder_of(id)) as pending:
                 for piece in [content] if isinstance(content, bytes) else content:
                     pending.write(piece)
-                await self.seal(pending)
-            facts = media_type, pending.size, pending.sha256, False, expires_at
-            artifact = Artifact(id, conversation.key, run, origin, UNTRUSTED, name, *facts)
+                artifact = await self.seal(pending, draft)
             await self.publish(artifact)
-        return artifact
-
-    @contextmanager
-    def drafting(self, id: str) -> Iterator[None]:
-        """What the block writes for the artifact stays only if the block also publishes it."""
-        try:
-            yield
         finally:
-            self.discard(id)
+            self.discard_unpublished(id)
+        return artifact
 
     def folder_of(self, id: str) -> Path:
         return self._files / id
 
-    async def seal(self, pending: PendingFile) -> None:
+    async def seal(self, pending: PendingFile, draft: Artifact) -> Artifact:
         """Put the bytes, and the names that lead to them, on the disk."""
         path = await pending.publish([_CONTENT])
         for folder in path.parents[:2]:
             with locks.opened_folder(folder) as descriptor:
                 os.fsync(descriptor)
+        return replace(draft, size_bytes=pending.size, sha256=pending.sha256)
 
     async def publish(self, artifact: Artifact, outcome: JsonObject | None = None) -> None:
         """With an outcome, this also finishes the invocation of the same id."""
-        row = astuple(artifact)
         async with self._database.writing(durably=True):
-            self._database.query(f"INSERT INTO artifacts VALUES ({', '.join('?' * len(row))})", *row)
+            self._database.query(_INSERT, *astuple(artifact))
             if outcome:
                 self.journal.move_in_transaction(artifact.id, "sent", "finished", outcome)
 
@@ -160,8 +154,7 @@ class Store:
                 self._database.query("DELETE FROM artifacts WHERE id = ?", artifact.id)
         return expired
 
-    def discard(self, id: str) -> None:
-        """Remove what was written for an artifact that was never published."""
+    def discard_unpublished(self, id: str) -> None:
         # An interrupt can come just after the commit, so only the database knows. In doubt, the file stays.
         with suppress(MediaError):
             if not self._where("id = ?", id):

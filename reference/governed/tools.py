@@ -1,13 +1,13 @@
 """The two tools: their schemas, and how their arguments become those of a style's verb. No I/O."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError
 
+from ..core.style import Frozen
 from ..core.values import JsonObject
-from ..frozen import Frozen
 from ..safety.arguments import problem_with
 from ..style import Style, style_faults
 from ..wire.entry import WireEntry
@@ -23,19 +23,14 @@ _MEDIA_TYPES = {"image": "image/png", "video": "video/mp4"}
 _UUID = "^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$"
 
 
-class Reference(NamedTuple):
-    media_type: str
-    content: bytes
-
-
 class GovernedTool(Frozen):
     def __init__(self, style: Style, verb: str, rules: JsonObject) -> None:
         references = rules["references"]
-        self.style = style
         self.verb = verb
         self.name = f"{verb}.generate"
         self.media_type = _MEDIA_TYPES[verb]
         self.entry = _checked_entry(style, verb, references["params"])
+        self.service = style.routes[verb].service
         self.sizes: tuple[str, ...] = tuple(rules["sizes"])
         self.durations: tuple[int, ...] = tuple(rules.get("durations", ()))
         self.seed: int = rules["seed"]
@@ -67,11 +62,8 @@ class GovernedTool(Frozen):
             "seed": {"type": "integer", "minimum": 0, "maximum": 2**31 - 1, "default": self.seed},
         }
         if durations := self.durations:
-            properties["duration_seconds"] = {
-                "type": "integer",
-                "enum": [*durations],
-                "default": durations[0],
-            }
+            seconds = {"type": "integer", "enum": [*durations], "default": durations[0]}
+            properties["duration_seconds"] = seconds
         if version != TEXT_ONLY:
             order = "first frame, then last" if self.verb == "video" else 'the prompt\'s "image 1" and so on'
             properties[REFERENCES] = {
@@ -103,7 +95,7 @@ class GovernedTool(Frozen):
             named["seconds"] = arguments["duration_seconds"]
         return named | self._by_parameter(arguments.get(REFERENCES, ()))
 
-    def input_files(self, references: Sequence[Reference]) -> dict[str, Files]:
+    def input_files(self, references: Sequence[tuple[str, bytes]]) -> dict[str, Files]:
         return {
             name: Files(input_file(self.entry, name, index, *each) for index, each in enumerate(share))
             for name, share in self._by_parameter(references).items()
@@ -132,8 +124,8 @@ def tools_of(styles: Sequence[Style]) -> dict[str, GovernedTool]:
 
 
 def _checked_entry(style: Style, verb: str, reference_params: Sequence[str]) -> WireEntry:
-    entry, at = style.entries.get(verb), ("governed", verb)
-    if not isinstance(entry, WireEntry) or entry.is_async or not entry.start_gives_the_file:
+    entry, at = style.wire_entry(verb), ("governed", verb)
+    if not entry or entry.is_async or not entry.start_gives_the_file:
         next_step = 'Make it a sync wire entry with "output": {"body": true} and no result step'
         raise DocumentError("", at, f"verbs.{verb} does not answer its start with the file", next_step)
     for name in ("prompt", "width", "height", "seed", *(["seconds"] if verb == "video" else [])):

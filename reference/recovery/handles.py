@@ -2,21 +2,15 @@
 
 from collections.abc import Collection
 
-import httpx
-
 from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError
 
 from ..core.call import Job
 from ..core.errors import Handle, MediaError
+from ..core.http import origin_text
 from ..safety.redaction import Redactor
 
 HANDLE_VERSION = 1
-
-
-def origin_text(url: str) -> str:
-    parsed = httpx.URL(url)
-    return f"{parsed.scheme}://{parsed.netloc.decode()}"
 
 
 def handle_of(job: Job, verb: str, base_url: str, redactor: Redactor) -> Handle:

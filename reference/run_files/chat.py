@@ -1,35 +1,27 @@
 """One turn of the model, over a chat completions endpoint."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core import paths
 from ..core.errors import MediaError
 from ..core.host import Host
 from ..core.http import Request
-from ..core.style import Api, Timing
+from ..core.style import Api
 from ..core.values import JsonObject, canonical
 from ..safety.arguments import check_json, is_object
-from ..safety.call import Safety
 from ..safety.credentials import BASE_URL, MIN_SECRET_LENGTH, Auth, is_base_url
 from ..safety.options import check_option_values
+from ..safety.reader import Service
 from ..safety.redaction import Redactor
+from ..session import Session
 
 _OWN_FIELDS = ("model", "messages", "tools")
 _REPLY_FORM: JsonObject = {"stream": [False], "n": [1]}
-_NORMAL_FINISHES = (
-    "",
-    "stop",
-    "tool_calls",
-    "function_call",
-    "end_turn",
-    "stop_sequence",
-    "tool_use",
-    "eos",
-    "eos_token",
-)
+_NORMAL_FINISH = re.compile("|stop|stop_sequence|eos|eos_token|end_turn|tool_calls|tool_use|function_call")
 
 
 @dataclass(frozen=True)
@@ -45,15 +37,13 @@ class Chat:
         return Redactor([key] if len(key) >= MIN_SECRET_LENGTH else [])
 
 
-@dataclass(frozen=True)
-class AskedCall:
+class AskedCall(NamedTuple):
     id: str
     wire_name: str
     arguments: str
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(NamedTuple):
     status: str  # the run's, if it ends here
     text: str
     calls: list[AskedCall]
@@ -67,26 +57,26 @@ async def ask_model(
         raise MediaError("invalid_argument", f"chat: the base URL must be {BASE_URL}")
     if not is_object(chat.fields) or chat.fields.keys() & _OWN_FIELDS:
         raise MediaError(
-            "invalid_argument", "chat: fields must be an object without model, messages or tools"
+            "invalid_argument", "chat: fields must be an object with no model, messages or tools"
         )
     api = Api(chat.base_url, headers={})
     auth = Auth((chat.key_env,), prefix="Bearer ") if chat.key_env else Auth()
-    safety = Safety(host, "chat", api, auth, Timing())
-    call = safety.call
+    session = Session(host, Service("chat", api, auth), {})
+    call = session.call
     body = {"model": chat.model, "messages": messages, **({"tools": tools} if tools else {}), **chat.fields}
 
     async def ask() -> Turn:
         check_json("chat", body)
         check_option_values("chat", chat.fields, _REPLY_FORM)
-        safety.check_credentials()
+        session.check_credentials()
         request = Request("POST", api.url("/chat/completions"), json.dumps(body).encode())
         async with call.deadline(call.timing.timeout_ms):
             reply = await call.pay(request, call.client.read_json)
         if (error := paths.read(reply, "error")) not in (None, paths.ABSENT) and not reply.get("choices"):
-            raise MediaError("provider_error", f"chat: {safety.quote(canonical(error))}")
-        return _turn_in(paths.read(reply, "choices.0"), safety.redactor)
+            raise MediaError("provider_error", f"chat: {session.redactor.quote(canonical(error))}")
+        return _turn_in(paths.read(reply, "choices.0"), session.redactor)
 
-    return await safety.run(ask)
+    return await session.run(ask)
 
 
 def _turn_in(choice: Any, redactor: Redactor) -> Turn:
@@ -95,7 +85,7 @@ def _turn_in(choice: Any, redactor: Redactor) -> Turn:
     text = redactor.text(_text_at(message, "content") or _text_of_parts(message, "text") or refusal)
     if refusal or finish.startswith(("content_filter", "refusal", "safety")):
         return Turn("refused", text, [], {})
-    if finish not in _NORMAL_FINISHES:  # its last call may be cut too, so none is paid for
+    if not _NORMAL_FINISH.fullmatch(finish):  # its last call may be cut too, so none is paid for
         return Turn("incomplete", text, [], {})
     if isinstance(message, dict):
         content, calls = message.get("content"), message.get("tool_calls")

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import astuple
 
 from ..core import values
 from ..core.errors import MediaError
 from ..core.host import Host
 from ..core.values import JsonObject
+from ..safety.bill import mark_as_paid
 from ..safety.caps import nests_too_deeply
-from ..safety.way_back import mark_as_paid
 from .chat import AskedCall, Chat, ask_model
 from .record import RunRecord
 from .tools import LoopTool, ModelCall, by_wire_name, check_roster
@@ -39,7 +38,7 @@ async def run_loop(
         while (turn := await ask_model(host, chat, messages, offered)).calls and step < max_steps:
             messages.append(turn.message | {"role": "assistant"})
             for call in turn.calls:
-                output = await _run_call(AskedCall(*map(hide, astuple(call))), step, roster, record)
+                output = await _run_call(AskedCall(*map(hide, call)), step, roster, record)
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": output})
             step += 1
     except MediaError as error:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import cast
 
-from ..core.errors import MediaError
 from ..core.http import Credentials, Origin, is_http_url, origin_of
 from ..core.style import VARIABLE, Api
 from ..core.values import JsonObject
@@ -33,13 +32,8 @@ class Auth:
 
 def read_auth(style: JsonObject) -> Auth:
     auth = style.get("auth", {})
-    return Auth(
-        variables=tuple(auth.get("env", ())),
-        header=auth.get("header", Auth.header),
-        prefix=auth.get("prefix", ""),
-        optional=auth.get("optional", False),
-        origins=tuple(style.get("authOrigins", ())),
-    )
+    named_alike = {key: auth[key] for key in ("header", "prefix", "optional") if key in auth}
+    return Auth(tuple(auth.get("env", ())), origins=tuple(style.get("authOrigins", ())), **named_alike)
 
 
 def credentials_of(api: Api, auth: Auth, env: Mapping[str, str]) -> Credentials:
@@ -47,15 +41,6 @@ def credentials_of(api: Api, auth: Auth, env: Mapping[str, str]) -> Credentials:
     if key := auth.key(env):
         headers[auth.header] = auth.prefix + key
     return Credentials(headers, TrustedOrigins([api.base_url, *auth.origins]))
-
-
-def check_credentials(verb: str, api: Api, auth: Auth, env: Mapping[str, str]) -> None:
-    if auth.lacks_key(env):
-        raise MediaError("missing_credential", f"{verb}: there is no key. Set {' or '.join(auth.variables)}")
-    for name, value in credentials_of(api, auth, env).headers.items():
-        if not HEADER_VALUE.fullmatch(value):
-            message = f"{verb}: a variable puts a line break or other forbidden character in {name}"
-            raise MediaError("invalid_argument", message)
 
 
 def is_base_url(url: str) -> bool:

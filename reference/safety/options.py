@@ -24,19 +24,16 @@ class Options(TypedDict, total=False):
     variant: str
 
 
-_Test = Callable[[Any], bool]
-
-
 def _is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike) and value != ""
 
 
-def _list_of(fits: _Test) -> _Test:
+def _list_of(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list | tuple) and all(map(fits, value))
 
 
 _CAP = ("a whole number of 1 or more", lambda value: is_number(value) and value % 1 == 0 and value > 0)
-_RULES: dict[str, tuple[str, _Test]] = {
+_RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "provider_options": ("an object", is_object),
     "timeout_ms": _CAP,
     "max_response_bytes": _CAP,

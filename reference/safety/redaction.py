@@ -1,6 +1,7 @@
 """Takes secrets and media out of text that came from outside."""
 
 import functools
+import json
 import logging
 import re
 from collections.abc import Collection, Iterator
@@ -8,25 +9,47 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from ..core.http import MAX_QUOTED, shortened
 from ..core.results import Result
+from .caps import LARGE
+from .credentials import MIN_SECRET_LENGTH
 
+_BASE64_DIGIT = re.compile("[A-Za-z0-9+]")
 _DATA_URI_PAYLOAD = re.compile(r"(?<=(?i:;base64,))[A-Za-z0-9+/\\_=-]+")
 _LONG_RUN = re.compile(r"(?<![A-Za-z0-9+/\\_=-])[A-Za-z0-9+/\\_=-]{256,}")
 _INLINE_MEDIA = re.compile(r"(data:[^,]*;base64,)([A-Za-z0-9+/]*=*)", re.IGNORECASE)
-# These hold the host's words or ours. A short key, such as "local" for localhost, must not spoil them.
-_OWN_FIELDS = ("name", "verb", "origin", "type", "path", "sha256")
-_SHORT_ESCAPES = {'"': '"', "'": "'", "\\": "\\", "/": "/", "\t": "t"}
+# These hold the host's words, ours, or media. A short key, such as "local" for localhost, must not spoil them.
+_OWN_FIELDS = ("name", "verb", "origin", "type", "path", "sha256", "data")
 
 
 class Redactor:
-    def __init__(self, secrets: Collection[str]) -> None:
+    def __init__(self, secrets: Collection[str], max_quoted: int = MAX_QUOTED) -> None:
         self._pattern = _pattern(frozenset(secrets)) if secrets else None
+        self._max_quoted = max_quoted
 
     def text(self, text: str) -> str:
         return self._pattern.sub("***", text) if self._pattern else text
 
+    def prose(self, text: str) -> str:
+        return without_media(self.text(text))
+
+    def quote(self, text: str) -> str:
+        """For a message: without media too, and short."""
+        hidden = self.text(text[: 2 * LARGE])[:LARGE]  # the first cut may split a secret
+        return shortened(without_media(hidden), self._max_quoted)
+
+    def payload(self, text: str) -> str:
+        """For text that may hold media. There a short key counts only as a whole word, as it turns up by chance."""
+
+        def hide(found: re.Match[str]) -> str:
+            is_in_a_word = _BASE64_DIGIT.search(
+                text[found.start() - 1 : found.start()] + text[found.end() : found.end() + 1]
+            )
+            return found[0] if is_in_a_word and len(found[0]) < MIN_SECRET_LENGTH else "***"
+
+        return self._pattern.sub(hide, text) if self._pattern else text
+
     def url(self, url: str) -> str:
-        """A short key turns up by chance in any long base64, and replacing it there would ruin the file."""
         inline = _INLINE_MEDIA.fullmatch(url)
         return self.text(inline[1]) + inline[2] if inline else self.text(url)
 
@@ -43,11 +66,14 @@ class Redactor:
 
     def result(self, result: Result) -> Result:
         for file in result["files"]:
+            file["mimeType"] = self.quote(file["mimeType"])
             if "url" in file:
                 file["url"] = self.url(file["url"])
         for key in ("text", "jobId", "status"):
             if key in result:
                 result[key] = self.text(result[key])
+        if "unread" in result:
+            result["unread"] = json.loads(self.payload(json.dumps(result["unread"])))
         return result
 
     @contextmanager
@@ -65,7 +91,7 @@ _ACTIVE: ContextVar[Redactor] = ContextVar("redactor")
 
 def _redact_record(record: logging.LogRecord) -> bool:
     if redactor := _ACTIVE.get(None):
-        record.msg, record.args = without_media(redactor.text(record.getMessage())), ()
+        record.msg, record.args = redactor.prose(record.getMessage()), ()
     return True
 
 
@@ -88,7 +114,8 @@ def _pattern(secrets: frozenset[str]) -> re.Pattern[str]:
 
 
 def _spellings(character: str) -> str:
-    """The character as it is, percent-encoded up to three times, or escaped as in JSON or in a Python repr."""
+    """As it is, percent-encoded up to three times, or escaped as in JSON or a repr, which may be inside another."""
     code = ord(character)
-    escaped = rf"\\{re.escape(_SHORT_ESCAPES[character])}|" if character in _SHORT_ESCAPES else ""
-    return rf"(?:(?i:%(?:25){{0,2}}{code:02x}|\\u{code:04x})|{escaped}{re.escape(character)})"
+    plain = f"(?i:%(?:25){{0,2}}{code:02x})|{re.escape(character)}"
+    escaped = f"(?i:u{code:04x})" + {"\t": "|t"}.get(character, f"|{plain}" if character in "\"'\\/" else "")
+    return rf"(?:(?:\\|(?i:%5c)){{1,7}}(?:{escaped})|{plain})"

@@ -4,9 +4,8 @@ from collections.abc import Collection, Mapping
 from math import inf
 from typing import Any
 
-from ..core.style import read_timing
+from ..core.style import Frozen, read_timing
 from ..core.values import JsonObject
-from ..frozen import Frozen
 from .selectors import read_conditions, read_selector
 from .steps import Step
 
@@ -71,23 +70,16 @@ class WireEntry(Frozen):
         self.failed = read_conditions(entry.get("failed"))
         self.partly_failed = read_conditions(entry.get("partlyFailed"))
         self.refused = read_conditions(entry.get("refused"))
+        self.pending = read_conditions(entry.get("pending"))
+        self.cost = read_selector(entry.get("costPath"))
         self.result = Step(entry["result"], "GET") if "result" in entry else None
         self.output = Output(entry["output"])
         self.cancel = Step(entry["cancel"], "POST") if "cancel" in entry else None
-
-    @property
-    def accepted(self) -> Collection[str]:
-        return self.params.keys()
-
-    @property
-    def captured_names(self) -> set[str]:
+        self.accepted: Collection[str] = self.params.keys()
+        self.start_gives_the_file = self.output.is_body and self.result is None
         starts = [self.start, *(variant.start for variant in self.variants)]
-        names = {name for start in starts for name in start.capture}
-        return names | {FAULT} if self.partly_failed else names
-
-    @property
-    def start_gives_the_file(self) -> bool:
-        return self.output.is_body and self.result is None
+        self.captured_names = {name for start in starts for name in start.capture}
+        self.captured_names.update([FAULT] if self.partly_failed else [])
 
 
 def is_wire(entry: JsonObject) -> bool:

@@ -12,13 +12,13 @@ from typing import Any
 import httpx
 
 from ..binary import EXTENSIONS, Bounds, validate
+from ..binary.jpeg import first_picture
 from ..core.errors import Code, MediaError
 from ..core.http import Client, Request
-from ..core.values import JsonObject
 from ..download import inline
 from ..download.guard import HTTP, AddressGuard
 from ..safety.arguments import argument_error
-from ..safety.caps import whole_body
+from ..safety.caps import capped_body
 from ..safety.options import Options
 from .entry import WireEntry
 from .templates import File, Files
@@ -28,21 +28,18 @@ MAX_FILES = 32
 NATIVE = (bytes, bytearray, memoryview, os.PathLike)
 
 
-def with_files_as_strings(entry: WireEntry, args: JsonObject) -> JsonObject:
-    """For the checks that know only JSON."""
-
-    def as_json(source: Any) -> Any:
-        if isinstance(source, list):
-            return ["" if isinstance(item, NATIVE) else item for item in source]
-        return "" if isinstance(source, NATIVE) else source
-
-    return {name: as_json(value) if entry.params[name].file else value for name, value in args.items()}
+def as_json(source: Any) -> Any:
+    """A file argument, for the checks that know only JSON."""
+    if isinstance(source, list):
+        return ["" if isinstance(item, NATIVE) else item for item in source]
+    return "" if isinstance(source, NATIVE) else source
 
 
 def input_file(entry: WireEntry, name: str, index: int, mime_type: str, content: bytes) -> File:
     number = f"-{index + 1}" if index else ""
     # Providers go by the name, and some that read Matroska know it only as webm.
     extension = EXTENSIONS[mime_type].replace("mkv", "webm")
+    content = first_picture(content) if mime_type == "image/jpeg" else content
     return File(f"{name}{number}.{extension}", mime_type, content, entry.params[name].file)
 
 
@@ -65,12 +62,9 @@ class FileParameter:
 
     def stand_ins(self, files: Files) -> Files:
         """Small values of the kinds that the start will be given."""
-        return Files(
-            "ref"
-            if self._rules.file == "upload" or (isinstance(file, str) and self._rules.passes_urls)
-            else input_file(self._entry, self.name, 0, "image/png", b"\0")
-            for file in files
-        )
+        rules, tiny = self._rules, input_file(self._entry, self.name, 0, "image/png", b"\0")
+        is_text = [rules.file == "upload" or (isinstance(file, str) and rules.passes_urls) for file in files]
+        return Files("ref" if each else tiny for each in is_text)
 
     async def fetched(self, given: Files, client: Client) -> Files:
         files = list(given)
@@ -84,7 +78,8 @@ class FileParameter:
     async def _read_reply(self, response: httpx.Response) -> bytes:
         if response.status_code != 200:
             raise self._fault(f"cannot be fetched: HTTP {response.status_code}")
-        return bytes(await whole_body(response, self._cap, self._entry.verb, "maxInputBytes"))
+        pieces = capped_body(response, self._cap, self._entry.verb, "maxInputBytes")
+        return b"".join([piece async for piece in pieces])
 
     def _checked(self, content: bytes, index: int) -> File:
         if len(content) > self._rules.max_bytes:
@@ -111,7 +106,7 @@ class FileParameter:
         if isinstance(source, bytes | bytearray | memoryview):
             return bytes(source)
         if isinstance(source, str) and inline.is_data_uri(source):
-            return inline.decode_data_uri(self._entry.verb, source)[0]
+            return inline.decode_data_uri(source)[0]
         try:
             if isinstance(source, os.PathLike):
                 return self._read(os.path.realpath(source))

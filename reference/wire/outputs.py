@@ -1,14 +1,14 @@
-"""From a final reply to the text or the files that it offers. Nothing here does I/O.
+"""From a final reply to the text or the files that it offers. Nothing here does I/O."""
 
-Invariant: media bytes go into a result's `files`, onto the disk or into an error's `inline`, and nowhere else.
-"""
+from typing import Any, cast
 
 from ..core import paths
+from ..core.errors import MediaError
 from ..core.results import KINDS, MediaFile, mime_type_of
 from ..core.style import Api
 from ..core.values import JsonObject, as_text
 from ..download.guard import HTTP, absolute
-from ..download.inline import is_base64_media, is_whole_media
+from ..download.inline import decoded, is_base64_media, is_whole_media
 from .entry import Output, WireEntry
 from .selectors import Reading, Selector
 from .steps import url_of
@@ -30,13 +30,23 @@ def items_in(output: Output, reply: Reading) -> list[Reading]:
     ]
 
 
-def files_in(entry: WireEntry, reply: Reading, api: Api, named: JsonObject) -> list[MediaFile]:
-    """Inline media is still the reply's own text. `named` is for the slots of `link`."""
-    finals, drafts = list[MediaFile](), list[MediaFile]()
-    for item in items_in(entry.output, reply):
-        if file := _file(entry, item, api, named):
-            (drafts if item.first_that_holds(entry.output.draft) else finals).append(file)
-    return finals or drafts[-1:]
+def files_in(
+    entry: WireEntry, reply: Reading, api: Api, named: JsonObject, decodes: bool
+) -> tuple[list[MediaFile], list[Any]]:
+    """The files, and the items that hold a link or media but give none. `named` is for the slots of `link`."""
+    items = [(item, _file(entry, item, api, named)) for item in items_in(entry.output, reply)]
+    offered = [(item, file) for item, file in items if file]
+    finals = [(item, file) for item, file in offered if not item.first_that_holds(entry.output.draft)]
+    made = [(item, decoded(file) if decodes else file) for item, file in finals or offered[-1:]]
+    files = [file for _, file in made if isinstance(file, dict)]
+    if made and not files:
+        raise cast(MediaError, made[0][1])
+    left = [item for item, file in [*items, *made] if not isinstance(file, dict)]
+    return files, [item.value for item in left if any(map(_is_link_or_media, item.strings()))]
+
+
+def _is_link_or_media(text: str) -> bool:
+    return bool(HTTP.match(text)) or ";base64," in text or is_base64_media(text)
 
 
 def _file(entry: WireEntry, item: Reading, api: Api, named: JsonObject) -> MediaFile | None:

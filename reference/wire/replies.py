@@ -1,51 +1,48 @@
 """What a reply says about a job, by the conditions of a wire entry."""
 
+import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-import httpx
-
 from ..core.call import Job
-from ..core.errors import Code, HttpStatusError, MediaError, NotJsonError
+from ..core.errors import Code, MediaError
 from ..core.form import job_id_in
-from ..core.http import Client
-from ..safety import caps
+from ..core.values import read_number
 from .entry import FAULT, WireEntry
 from .selectors import Condition, Reading
 from .steps import Step
 
 MAX_CAPTURE_LENGTH = 8192
+# A server in Python writes NaN unasked, and others paste base64 into a string with its line breaks.
+LENIENT_JSON = json.JSONDecoder(parse_float=read_number, parse_constant=lambda _: None, strict=False)
+
+
+def weigh(entry: WireEntry, error: MediaError, reply: Any) -> None:
+    """The body outranks the status, at every step."""
+    reading = Reading(reply)
+    if reading.first_that_holds(entry.refused):
+        error.code = "refused"
+    elif reading.first_that_holds(entry.pending):
+        error.is_pending = error.may_be_charged = True
+    with suppress(ValueError):
+        error.may_be_charged |= any(float(text) > 0 for text in reading.texts(entry.cost))
+
+
+def partial_failure(verb: str, job: Job) -> MediaError | None:
+    reason = job.captures.get(FAULT)
+    return MediaError("job_failed", f"{_subject(verb, job.id)} failed in part: {reason}") if reason else None
+
+
+def _subject(verb: str, job_id: str | None) -> str:
+    return f"job {job_id}" if job_id else f"{verb}:"
 
 
 @dataclass(frozen=True, repr=False)
 class Replies:
     entry: WireEntry
-    client: Client
-
-    async def read_json(self, response: httpx.Response) -> Any:
-        await self.check_status(response)
-        try:
-            return await self.client.read_json(response)
-        except NotJsonError as error:
-            text = getattr(error.__context__, "doc", "")  # what the JSON parser was given
-            if text.strip() and "\0" not in text:
-                error.message += f": {self.client.reader.quote(text)}"
-            raise
-
-    async def check_status(self, response: httpx.Response) -> None:
-        if response.is_success:
-            return
-        error = await self.client.http_error(response)
-        may_be_refusal = response.is_client_error and error.status not in (408, 429)
-        if may_be_refusal and Reading(self.json_of(error)).first_that_holds(self.entry.refused):
-            error.code = "refused"
-        raise error
-
-    def json_of(self, error: HttpStatusError) -> Any:
-        with suppress(ValueError, MediaError):
-            return caps.parse(self.entry.verb, error.body[: caps.LARGE])
-        return None
+    quote: Callable[[str], str]
 
     def after_start(self, step: Step, reply: Any) -> Job:
         reading = Reading(reply)
@@ -78,7 +75,8 @@ class Replies:
     def _failure_in(self, reply: Reading) -> MediaError | None:
         if refusal := reply.first_that_holds(rule for rule in self.entry.refused if not rule.if_empty):
             return self._error_for(reply, refusal, "refused")
-        if failure := reply.first_that_holds(rule for rule in self.entry.failed if not rule.if_empty):
+        failure = reply.first_that_holds(rule for rule in self.entry.failed if not rule.if_empty)
+        if failure and not reply.first_that_holds(self.entry.pending):
             return self._error_for(reply, failure, "job_failed")
         return None
 
@@ -90,21 +88,15 @@ class Replies:
         empty = MediaError("no_result", f"{self.entry.verb}: the reply holds no {self.entry.kind}")
         return self._explained(empty, reply)
 
-    def partial_failure(self, job: Job) -> MediaError | None:
-        subject = f"job {job.id}" if job.id else f"{self.entry.verb}:"
-        reason = job.captures.get(FAULT)
-        return MediaError("job_failed", f"{subject} failed in part: {reason}") if reason else None
-
     def _explained(self, error: MediaError, reply: Reading) -> MediaError:
         if reasons := reply.reasons():
-            error.message += f": {self.client.reader.quote(': '.join(reasons))}"
+            error.message += f": {self.quote(': '.join(reasons))}"
         return error
 
     def _reason(self, reply: Reading, rule: Condition) -> str:
         words = dict.fromkeys([*reply.texts(rule.path), *(reply.texts(rule.reason) or reply.reasons())])
-        return self.client.reader.quote(": ".join(words)) or f"see {' or '.join(rule.path)} in the reply"
+        return self.quote(": ".join(words)) or f"see {' or '.join(rule.path)} in the reply"
 
     def _error_for(self, reply: Reading, rule: Condition, code: Code) -> MediaError:
-        reason = self._reason(reply, rule)
-        subject = f"job {reply.job_id}" if reply.job_id else f"{self.entry.verb}:"
+        subject, reason = _subject(self.entry.verb, reply.job_id), self._reason(reply, rule)
         return MediaError(code, f"{subject} {'refused' if code == 'refused' else 'failed'}: {reason}")

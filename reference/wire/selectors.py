@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core import paths, values
+from ..core.style import Frozen
 from ..core.values import JsonObject
-from ..frozen import Frozen
 
 Selector = tuple[str, ...]  # paths, of which the first that finds anything counts
 _KEY_OF_A_REASON = re.compile("error|message|msg|detail|reason|fail|description|explanation", re.IGNORECASE)
@@ -63,6 +63,9 @@ class Reading:
         """For a provider's reason that is not where its style says."""
         return list(dict.fromkeys(_reasons_in(self.value, is_reason=isinstance(self.value, str))))
 
+    def strings(self) -> Iterator[str]:
+        return _reasons_in(self.value, is_reason=True)
+
     def captures(self, selectors: Mapping[str, Selector]) -> dict[str, str]:
         return {name: text for name, selector in selectors.items() if (text := self.text(selector))}
 
@@ -74,7 +77,7 @@ class Reading:
         if condition.one_of is None:
             return any(value != "" for value in found)
         scalars = (value for value in found if not isinstance(value, dict))
-        return any(_is_one_of(value, condition.one_of) for value in scalars)
+        return any(values.equal(value, each) for value in scalars for each in condition.one_of)
 
     def _children(self, value: Any, segment: str) -> list[Any]:
         if segment == "*" and isinstance(value, dict):
@@ -84,12 +87,6 @@ class Reading:
         if segment == "{id}":
             return [value.get(self.job_id)] if isinstance(value, dict) else []
         return [paths.child(value, segment)]
-
-
-def _is_one_of(value: Any, wanted: list[Any]) -> bool:
-    if isinstance(value, str):  # the usual status, on every poll: only an equal string can equal it
-        return value in wanted
-    return any(values.equal(value, each) for each in wanted)
 
 
 def _reasons_in(value: Any, *, is_reason: bool) -> Iterator[str]:

@@ -9,7 +9,7 @@ from ..core.http import Request
 from ..core.style import Api
 from ..core.values import JsonObject
 from ..safety.arguments import argument_error
-from ..safety.options import Options, check_option_values
+from ..safety.options import check_option_values
 from .entry import WireEntry
 from .selectors import Reading
 from .steps import Step, request_of
@@ -19,12 +19,14 @@ from .templates import Files, Scope, slots
 class StartPlan:
     """A start that lacks only its input files."""
 
-    def __init__(self, entry: WireEntry, args: JsonObject, options: Options) -> None:
-        self.step = _chosen_step(entry, args, options.get("variant"))
+    def __init__(
+        self, entry: WireEntry, args: JsonObject, provider_options: JsonObject, variant: str | None
+    ) -> None:
+        self.step = _chosen_step(entry, args, variant)
         self._verb = entry.verb
         self._given = list(args)
-        self._provider_options = options.get("provider_options", {})
-        check_option_values(entry.verb, self._provider_options, entry.option_values)
+        self._provider_options = provider_options
+        check_option_values(entry.verb, provider_options, entry.option_values)
         for name, parameter in entry.params.items():
             if parameter.required and args.get(name, parameter.default) is None:
                 raise argument_error(entry.verb, name, "is required")
@@ -44,18 +46,10 @@ def no_such_variant(verb: str, variant: str) -> MediaError:
     return MediaError("invalid_argument", f'{verb}: this style has no variant "{variant}"')
 
 
-def refuse_host_only(entry: WireEntry, args: Mapping[str, Any]) -> None:
-    for name, parameter in entry.params.items():
-        if parameter.host_only and args.get(name) is not None:
-            raise argument_error(entry.verb, name, "is for the host to give")
-
-
 def _chosen_step(entry: WireEntry, args: JsonObject, wanted: str | None) -> Step:
     for variant in entry.variants:
-        fits = variant.when in args and (
-            not variant.only_if or Reading(args).first_that_holds(variant.only_if)
-        )
-        if variant.name == wanted or (fits and not wanted):
+        holds = not variant.only_if or Reading(args).first_that_holds(variant.only_if)
+        if variant.name == wanted or (not wanted and variant.when in args and holds):
             return variant.start
     if not wanted:
         return entry.start
@@ -69,10 +63,8 @@ def _value_of(entry: WireEntry, name: str, args: JsonObject) -> Any:
     value = args.get(name, parameter.default)
     is_default_model = "model" not in args or args["model"] == entry.params["model"].default
     length = len(value.encode("utf-16-le", "surrogatepass")) / 2 if isinstance(value, str) else 0
-    if is_default_model and length > parameter.max_length:
-        raise argument_error(
-            entry.verb, name, f"is over the provider's limit of {parameter.max_length} characters"
-        )
+    if is_default_model and length > (limit := parameter.max_length):
+        raise argument_error(entry.verb, name, f"is over the provider's limit of {limit} characters")
     if value is None or parameter.map is None:
         return value
     key = values.as_text(value)

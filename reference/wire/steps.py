@@ -11,10 +11,9 @@ from ..core import paths, values
 from ..core.errors import MediaError
 from ..core.http import Request, percent_encoded
 from ..core.paths import ABSENT
-from ..core.style import Api
+from ..core.style import Api, Frozen
 from ..core.values import JsonObject
 from ..download.guard import HTTP, absolute
-from ..frozen import Frozen
 from ..safety.credentials import HEADER_VALUE
 from .selectors import read_selectors
 from .templates import SLOT, File, Scope, slots
@@ -113,9 +112,7 @@ def _json_body(step: Step, scope: Scope, provider_options: JsonObject) -> Any:
         if (value := scope.json(template)) is not ABSENT:
             place = scope.place(body, path)
             if place in places_set:
-                raise MediaError(
-                    "invalid_argument", f"{scope.verb}: two values would go to {'.'.join(place)}"
-                )
+                raise MediaError("invalid_argument", f"{scope.verb}: two values go to {'.'.join(place)}")
             places_set.append(place)
             body = paths.write(body, ".".join(place), value)
             fields_made += _leaves(template, place)

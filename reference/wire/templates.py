@@ -120,11 +120,9 @@ class Scope:
         return MediaError(self.code, f'{self.verb}: {source} "{name}" {problem}')
 
     def refuse_replacing(self, template: Any, option: str) -> None:
-        for slot in slots(template):
-            if slot["name"] in self.given:
-                raise self.fault(
-                    slot["name"], f'would be replaced by the provider option "{option}". Keep one'
-                )
+        for name in (slot["name"] for slot in slots(template)):
+            if name in self.given:
+                raise self.fault(name, f'would be replaced by the provider option "{option}". Keep one')
 
     def _fill(self, slot: re.Match[str]) -> Any:
         self.filled.add(slot["name"])

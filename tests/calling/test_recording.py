@@ -13,7 +13,7 @@ from mediaconform.fake_server.content import whole
 from mediaconform.reference import load_style
 from mediaconform.reference.binary import EXTENSIONS, validate
 from mediaconform.reference.core.style import read_api
-from mediaconform.reference.download.labels import type_and_extension
+from mediaconform.reference.download.labels import Label, type_and_extension
 from mediaconform.reference.safety.credentials import header_variables
 
 PRIVATE = b"ORIGINAL" * 900
@@ -133,7 +133,7 @@ def test_generated_media_is_whole_and_of_the_same_type(mime_type):
     media = whole(generated(mime_type, 3))
 
     assert validate(media).mime_type == mime_type
-    assert type_and_extension("image", BytesIO(media), "", str)[0] == mime_type
+    assert type_and_extension(BytesIO(media), Label(""))[0] == mime_type
 
 
 EXPIRED = {"status": 403, "rawBody": f"<Error><Provided>{SIGNATURE}</Provided></Error>"}
@@ -156,7 +156,10 @@ ON_CDN = {"body": {"state": "ok", "url": SIGNED}}
             [STARTED, {"headers": {"Content-Encoding": "gzip"}, "bytes": {"gzip": '{"state": "bad"}'}}],
             "job_failed",
         ),
-        ([STARTED, DONE, {"rawBody": "ORIGINAL sound", "headers": {"Content-Type": "audio/L16"}}], "success"),
+        (
+            [STARTED, DONE, {"rawBody": "\0ORIGINAL sound", "headers": {"Content-Type": "audio/L16"}}],
+            "success",
+        ),
         ([STARTED, DONE, EXPIRED, DONE, EXPIRED], "expired"),
         ([STARTED, DONE, {"rawBody": "<html>"}], "invalid_media"),
         ([STARTED, ON_CDN], "refused"),

@@ -19,7 +19,7 @@ ENGINE = r"""
 import json, re, resource, sys
 from mediaconform.reference import Host, MediaError, create_media
 
-style, options, disk_bytes = json.loads(sys.argv[1])
+style, options, disk_bytes, brief = json.loads(sys.argv[1])
 if disk_bytes is not None:
     resource.setrlimit(resource.RLIMIT_FSIZE, (disk_bytes, disk_bytes))
 media = create_media(style, Host(env={"KEY": "test-key"}))
@@ -28,7 +28,7 @@ try:
 except MediaError as error:
     outcome = error.to_json()
 peak_kib = int(re.search(r"VmHWM:\s*(\d+)", open("/proc/self/status").read())[1])
-print(json.dumps({**outcome, "peakMib": peak_kib / 1024}))
+print(json.dumps({**outcome, **({"replies": None} if brief else {}), "peakMib": peak_kib / 1024}))
 """
 
 
@@ -47,12 +47,12 @@ def download(folder, *replies, **how):
     return outcome_of(folder, [*job, *replies], **how)
 
 
-def outcome_of(folder, script, disk_bytes=None, style=None, **options):
+def outcome_of(folder, script, disk_bytes=None, style=None, brief=False, **options):
     """The outcome of a call in a process of its own, and the number of requests that it made."""
     with ThreadedFakeServer() as fake:
         fake.load({"script": script})
         located = (style or job_style()) | {"baseUrl": fake.origins["server"]}
-        task = [located, {"output_dir": str(folder), **options}, disk_bytes]
+        task = [located, {"output_dir": str(folder), **options}, disk_bytes, brief]
         command = [sys.executable, "-B", "-c", ENGINE, json.dumps(task)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=600)
         assert done.returncode == 0, done.stderr
@@ -99,6 +99,25 @@ def test_63_mib_of_empty_lists_is_refused_before_they_are_built(tmp_path):
     assert outcome["peakMib"] < 300
 
 
+@pytest.mark.parametrize(
+    "strings",
+    [
+        {"repeat": ['"', "a" * 59, '😀",'], "times": 990_000},
+        {"repeat": ['"', "a" * 51, '\\ud83d\\ude00",'], "times": 990_000},
+        {"repeat": ['"', "a" * 63, '",'], "times": 990_000},
+        {"repeat": '"a😀",', "times": 990_000},
+        ['"😀', {"repeat": "a" * 1024, "times": 63 * 1024}, '",'],
+        ['"😀", "', {"repeat": "a" * 1024, "times": 63 * 1024}, '",'],
+    ],
+    ids=["emoji", "escaped", "plain", "short", "one wide string", "an emoji beside media"],
+)
+def test_no_reply_within_the_caps_takes_300_mib(strings, tmp_path):
+    outcome, _ = outcome_of(tmp_path, [{"bytes": ['{"id": "", "junk": [', strings, '""]}']}], brief=True)
+
+    assert outcome["mayBeCharged"]
+    assert outcome["peakMib"] < 300
+
+
 def test_a_data_uri_of_escapes_takes_little_memory(tmp_path):
     job = ['{"state": "ok", "url": "data:image/bmp,', {"repeat": "%00", "times": 2 * MIB}, '"}']
     outcome, _ = outcome_of(tmp_path, [{"body": {"id": "j1"}}, {"bytes": job}])
@@ -114,7 +133,9 @@ def test_the_error_for_a_flood_of_files_stays_small(tmp_path):
     assert (outcome["code"], len(outcome["unsaved"]), requests) == ("too_large", 10_000, 2)
 
 
-@pytest.mark.parametrize(("size", "disk_bytes"), [(2000, 1000), (5 * MIB, 2 * MIB + 1)])
+@pytest.mark.parametrize(
+    ("size", "disk_bytes"), [(2000, 1000), (5 * MIB, 2 * MIB + 1), (17 * MIB, MIB), (18 * MIB, 17 * MIB)]
+)
 @pytest.mark.parametrize("output", [{"base64Path": "image"}, {"body": True}], ids=["base64", "the body"])
 def test_inline_media_outlives_a_disk_that_fills_up(output, size, disk_bytes, tmp_path):
     reply = {"bytes": picture(size)} if "body" in output else {"body": {"image": {"$base64": picture(size)}}}
@@ -122,13 +143,6 @@ def test_inline_media_outlives_a_disk_that_fills_up(output, size, disk_bytes, tm
 
     assert (outcome["code"], outcome["mayBeCharged"]) == ("save_failed", True)
     assert [base64.b64decode(file["data"]) for file in outcome["inline"]] == [content.whole(picture(size))]
-
-
-@pytest.mark.parametrize("disk_bytes", [MIB, 17 * MIB])
-def test_a_body_too_large_to_hold_is_not_given_back_in_part(disk_bytes, tmp_path):
-    outcome, _ = outcome_of(tmp_path, [{"bytes": picture(18 * MIB)}], disk_bytes, sync_style({"body": True}))
-
-    assert (outcome["code"], outcome["mayBeCharged"], "inline" in outcome) == ("save_failed", True, False)
 
 
 def test_a_full_disk_is_found_before_the_start(tmp_path):

@@ -79,7 +79,7 @@ async def test_a_url_that_does_not_parse_is_our_error_and_is_not_requested(url, 
 )
 def test_any_data_uri_gives_bytes_or_invalid_media(head, rest):
     try:
-        data, _ = inline.decode_data_uri("image", head + rest)
+        data, _ = inline.decode_data_uri(head + rest)
     except MediaError as error:
         assert error.code == "invalid_media"
     else:

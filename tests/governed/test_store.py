@@ -85,7 +85,7 @@ async def test_a_published_artifact_is_never_discarded(tmp_path):
     with Store(tmp_path) as store:
         artifact = await store.add(CHAT, FOX, "image/png", run="r1")
 
-        store.discard(artifact.id)
+        store.discard_unpublished(artifact.id)
 
         assert store.read(artifact) == FOX
 

@@ -27,7 +27,7 @@ almost_dates = st.lists(st.sampled_from(date_words), max_size=8).map(" ".join)
 
 
 def asked_ms(headers, now):
-    return retry_after_ms(HttpStatusError(429, headers, "", "", ""), now)
+    return retry_after_ms(HttpStatusError(429, headers, "", ""), now)
 
 
 @given(moments, moments, st.integers(0, 10**6))

@@ -11,7 +11,7 @@ from layer_kit import KEY, job_style, served
 
 from mediaconform.fake_server import FakeServer
 from mediaconform.reference import Host, MediaError, create_media
-from mediaconform.reference.core.host import RealClock
+from mediaconform.reference.core.host import Clock
 from mediaconform.reference.safety.redaction import Redactor, without_media
 
 # No *, which would be found in *** itself. The text around is in other letters, so its fate is known.
@@ -74,7 +74,7 @@ ECHOES = {
 }
 
 
-class NoWaits(RealClock):
+class NoWaits(Clock):
     """A poll that fails is tried again for 90 s."""
 
     async def sleep(self, ms):

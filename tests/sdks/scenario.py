@@ -18,7 +18,7 @@ from mediaconform.fake_server import content, templates
 from mediaconform.fake_server.simulation.provider_files import BUNDLED
 from mediaconform.fake_server.simulation.simulator import KEY
 from mediaconform.reference import Host, create_media, load_style
-from mediaconform.reference.core.host import RealClock
+from mediaconform.reference.core.host import Clock
 from mediaconform.reference.engine import Engine
 
 from .traffic import Sent
@@ -55,7 +55,7 @@ class Scenario:
             return result.get("text") or [Path(file["path"]).read_bytes() for file in result["files"]]
 
 
-class _HurriedClock(RealClock):
+class _HurriedClock(Clock):
     async def sleep(self, ms: float) -> None:
         await asyncio.sleep(0)
 

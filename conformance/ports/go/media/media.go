@@ -27,7 +27,7 @@ var oddExtensions = map[string]string{
 	"image/jpeg": "jpg", "image/svg+xml": "svg", "video/quicktime": "mov", "audio/mp4": "m4a", "audio/mpeg": "mp3",
 	"video/x-matroska": "mkv", "video/x-msvideo": "avi", "video/x-ms-asf": "asf", "video/x-flv": "flv",
 	"video/mpeg": "mpg", "video/mp2t": "ts", "video/3gpp": "3gp", "audio/x-caf": "caf",
-	"audio/x-au": "au", "audio/x-w64": "w64",
+	"audio/x-au": "au", "audio/x-w64": "w64", "audio/x-wavpack": "wv",
 }
 
 // Extension has no leading dot.

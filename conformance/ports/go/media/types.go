@@ -59,6 +59,12 @@ func typeOf(data []byte) string {
 		return "audio/x-au"
 	case has(head, 0, "riff\x2e\x91\xcf\x11"):
 		return "audio/x-w64"
+	case has(head, 0, "\x0b\x77") && len(head) > 5 && head[5] >= 0x20 && head[5] <= 0x87:
+		return "audio/ac3"
+	case has(head, 0, "wvpk") && has(head, 9, "\x04") && head[8] >= 0x02 && head[8] <= 0x10:
+		return "audio/x-wavpack"
+	case isLayerTwo(head):
+		return "audio/mpeg"
 	case has(head, 0, "BM") && has(head, 14, "\x0c", "\x28", "\x34", "\x38", "\x40", "\x6c", "\x7c") && has(head, 15, "\x00\x00\x00"):
 		return "image/bmp"
 	case has(head, 0, "II\x2a\x00", "MM\x00\x2a"):
@@ -73,6 +79,27 @@ func typeOf(data []byte) string {
 
 func isFrame(data []byte, secondBytes ...byte) bool {
 	return len(data) >= 3 && data[0] == 0xff && slices.Contains(secondBytes, data[1])
+}
+
+// isLayerTwo asks for two frame headers, since quiet raw sound can spell one (SNIFF-15).
+func isLayerTwo(data []byte) bool {
+	size := layerTwoSize(data)
+	return size > 0 && size < len(data) && layerTwoSize(data[size:]) > 0 && data[size+1] == data[1]
+}
+
+func layerTwoSize(data []byte) int {
+	if !isFrame(data, 0xf4, 0xf5, 0xfc, 0xfd) || data[2]>>2&3 == 3 {
+		return 0
+	}
+	kbps := []int{0, 32, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384, 0}[data[2]>>4]
+	hertz := []int{44100, 48000, 32000}[data[2]>>2&3]
+	if data[1] < 0xfc {
+		kbps, hertz = []int{0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 0}[data[2]>>4], hertz/2
+	}
+	if kbps == 0 {
+		return 0
+	}
+	return 1152*kbps*125/hertz + int(data[2]>>1&1)
 }
 
 func isAAC(data []byte) bool {

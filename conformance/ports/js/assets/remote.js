@@ -37,6 +37,11 @@ export class RemoteArtist {
     this.call.timeoutMs = order.request.timeout_ms;
   }
 
+  /** PAID-3. */
+  get replies() {
+    return this.mayBeCharged && this.call.http.receipts.field(this.call.redactor);
+  }
+
   get mayBeCharged() {
     return this.call.provider.mayBeCharged;
   }
@@ -54,7 +59,7 @@ export class RemoteArtist {
       if (error.code === "transport" && baseUrlEnv) error.message += ` (${baseUrlEnv} says where the provider is)`;
       if (!(error instanceof ReplyError)) throw error;
       this.#addDetails(error, error.json);
-      if (error.status) throw error;
+      if (error.status && !error.mayBeCharged) throw error;
       yield { images: [], counts: this.#counts(error.json), failure: error };
     }
   }

@@ -95,6 +95,7 @@ async function fulfil(order, options, tell) {
       manifest_path,
       unsaved: batches.flatMap((batch) => batch.unsaved),
     };
+    if (!harvest.failure.inline) Object.assign(harvest.failure, artist.replies);
     throw Object.assign(namingSaved(harvest.failure, images), { mayBeCharged: artist.mayBeCharged }, kept);
   }
   for (const message of warnings) tell("warning", { message });

@@ -1,6 +1,7 @@
 // What a file is, from its bytes (SNIFF, VALID).
 import { MediaError } from "../engine/errors.js";
 import { hasDimensions, readDimensions } from "./dimensions.js";
+import { frameSize } from "./mpeg.js";
 
 export const HEAD_BYTES = 4096;
 
@@ -35,6 +36,8 @@ export const EXTENSIONS = new Map([
   ["audio/x-caf", "caf"],
   ["audio/x-au", "au"],
   ["audio/x-w64", "w64"],
+  ["audio/ac3", "ac3"],
+  ["audio/x-wavpack", "wv"],
 ]);
 
 // These match Latin-1 text, in which a character is a byte.
@@ -61,6 +64,8 @@ const SIGNATURES = [
   [/^caff\0\x01/, "audio/x-caf"],
   [/^\.snd\0\0/, "audio/x-au"],
   [/^riff\x2e\x91\xcf\x11/, "audio/x-w64"],
+  [/^\x0b\x77...[\x20-\x87]/s, "audio/ac3"],
+  [/^wvpk....[\x02-\x10]\x04/s, "audio/x-wavpack"],
   [/^BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0/s, "image/bmp"],
   [/^(II\x2a\0|MM\0\x2a)/, "image/tiff"],
 ];
@@ -80,9 +85,23 @@ const BRANDS = [
 
 const bySignature = (head) => SIGNATURES.find(([pattern]) => pattern.test(head))?.[1];
 
-function afterTag(data) {
+/** Of the ID3 tag that `data` starts with, or 0. */
+export function tagSize(data) {
+  return ID3_TAG.test(data.toString("latin1", 0, 10)) ? endOfTag(data) : 0;
+}
+
+function isLayerTwo(data) {
+  const next = data.subarray(frameSize(data) || data.length);
+  return frameSize(next) > 0 && next[1] === data[1];
+}
+
+function endOfTag(data) {
   const size = data.subarray(6, 10).reduce((sum, digit) => sum * 128 + digit, 0);
-  const end = (data[5] & 0x10 ? 20 : 10) + size;
+  return (data[5] & 0x10 ? 20 : 10) + size;
+}
+
+function afterTag(data) {
+  const end = endOfTag(data);
   const type = bySignature(data.toString("latin1", end, end + 4));
   return type === "audio/flac" || type === "audio/aac" ? type : "audio/mpeg";
 }
@@ -99,6 +118,7 @@ export function typeOf(data) {
   const type = bySignature(head);
   if (type) return type;
   if (ID3_TAG.test(head)) return afterTag(data);
+  if (isLayerTwo(data)) return "audio/mpeg";
   if (head.startsWith("ftyp", 4)) return byBrands(head, data.readUInt32BE(0));
   return SVG_START.test(head.replace(XML_PROLOG, "")) ? "image/svg+xml" : undefined;
 }

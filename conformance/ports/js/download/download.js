@@ -1,6 +1,7 @@
 // Fetches a result's files, through passing faults and expired URLs (FETCH, SAVE-7, GUARD-1).
 import { DEFAULT_TIMEOUT_MS } from "../engine/call.js";
 import { MediaError, namingSaved } from "../engine/errors.js";
+import { whenReady } from "../engine/pending.js";
 import { PAUSES_FOR_SOMETHING_NEW_MS, onceItIsThere, patiently } from "../engine/retry.js";
 import { absolute, isHttp, parseUrl } from "../engine/url.js";
 import { isDataUri } from "./data-uri.js";
@@ -10,7 +11,7 @@ import { heldInline, saveBody, saveInline } from "./inline.js";
 const MAX_FILES = 1000;
 const MAX_TRIES = 10;
 
-const hasExpired = (error) => [400, 401, 403, 404, 410].includes(error.status);
+const hasExpired = (error) => [400, 401, 403, 404, 410].includes(error.status) && error.code !== "refused";
 
 const located = (call, files) =>
   files.map((file) => (file.url ? { ...file, url: absolute(file.url, call.style.baseUrl) } : file));
@@ -50,7 +51,7 @@ async function download(call, files, index, deadline) {
   const pausesMs = [...PAUSES_FOR_SOMETHING_NEW_MS];
   for (let refreshed = false; ; refreshed = true) {
     try {
-      const fetch = () => persist(call, files, index, deadline);
+      const fetch = () => whenReady(() => persist(call, files, index, deadline), deadline, call.intervalMs);
       return await (isHttp(files[index].url) ? onceItIsThere(fetch, deadline) : fetch());
     } catch (error) {
       if (!hasExpired(error)) throw error;
@@ -82,6 +83,11 @@ async function attempt(call, { url: address, inline }, { signal }) {
   const url = parseUrl(address);
   if (!url) throw new MediaError("refused", `${verb}: not an http(s) or data: URL: ${redactor.quote(address)}`);
   const { reply } = await http.open({ url, method: "GET", signal, guard: addressGuard(call) });
-  if (reply.statusCode !== 200) throw await http.statusError(reply);
-  return saveBody(call, reply);
+  try {
+    if (reply.statusCode !== 200) throw await http.statusError(reply);
+    return await saveBody(call, reply);
+  } catch (error) {
+    call.provider.weigh(error);
+    throw error;
+  }
 }

@@ -1,6 +1,7 @@
 // Whether a file provably ends early (WHOLE-1). Each walk returns at the file's end, or at bytes that prove nothing.
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { HEAD_BYTES } from "../bytes/sniff.js";
+import { frameSize } from "../bytes/mpeg.js";
+import { HEAD_BYTES, tagSize } from "../bytes/sniff.js";
 
 const BOXES = ["ftyp", "moov", "mdat", "moof", "mfra", "sidx", "meta", "uuid", "free", "skip", "wide"];
 const SEGMENT_PARTS = [0x114d9b74, 0x1549a966, 0x1654ae6b, 0x1254c367, 0x1f43b675];
@@ -11,8 +12,8 @@ class CutShort extends Error {}
 class Cursor {
   #at = 0;
 
-  constructor(size, read) {
-    Object.assign(this, { size, read });
+  constructor(size, read, openEnded) {
+    Object.assign(this, { size, read, openEnded });
   }
 
   get left() {
@@ -88,6 +89,10 @@ function mp3(at) {
   const head = at.text(Math.min(at.left, HEAD_BYTES));
   const stated = /\0{7}(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})/s.exec(head);
   if (stated && Buffer.from(stated[1], "latin1").readUInt32BE() - 128 > at.size) throw new CutShort();
+  let end = tagSize(at.read(0, Math.min(at.size, 10))) || frameSize(at.read(0, Math.min(at.size, 3)));
+  if (end > at.size && !at.openEnded) return;
+  for (let size = end; size > 0 && end + 3 <= at.size; end += size) size = frameSize(at.read(end, 3));
+  if (end > at.size || (end < at.size && end + 3 > at.size && at.read(end, 1)[0] === 0xff)) throw new CutShort();
 }
 
 function boxes(at, missing = []) {
@@ -142,7 +147,13 @@ function adts(at) {
 }
 
 function ogg(at) {
-  while (at.left >= 4 && at.text(4) === "OggS") at.skip(at.take(at.take(23)[22]).reduce((sum, size) => sum + size, 0));
+  let flags = 4;
+  while (at.left >= 4 && at.text(4) === "OggS") {
+    const header = at.take(23);
+    at.skip(at.take(header[22]).reduce((sum, size) => sum + size, 0));
+    flags = header[1];
+  }
+  if (at.openEnded && !(flags & 4)) throw new CutShort();
 }
 
 const WALKS = [
@@ -172,9 +183,9 @@ function walksOffTheEnd(mimeType, cursor) {
 }
 
 /** `source` is the file's bytes, or its path. */
-export function isCutShort(mimeType, source) {
+export function isCutShort(mimeType, source, openEnded) {
   if (Buffer.isBuffer(source))
-    return walksOffTheEnd(mimeType, new Cursor(source.length, (at, count) => source.subarray(at, at + count)));
+    return walksOffTheEnd(mimeType, new Cursor(source.length, (at, count) => source.subarray(at, at + count), openEnded));
   const file = openSync(source);
   const read = (at, count) => {
     const bytes = Buffer.alloc(count);
@@ -182,7 +193,7 @@ export function isCutShort(mimeType, source) {
     return bytes;
   };
   try {
-    return walksOffTheEnd(mimeType, new Cursor(fstatSync(file).size, read));
+    return walksOffTheEnd(mimeType, new Cursor(fstatSync(file).size, read, openEnded));
   } finally {
     closeSync(file);
   }

@@ -36,10 +36,10 @@ export function replaceFile(verb, folder, name, content) {
 }
 
 /** Saves a file under its hash. Gives `{mimeType, path, sizeBytes, sha256}`. */
-export function save(call, chunks, label) {
+export function save(call, chunks, label, openEnded) {
   return saveAs(call.verb, call.options.outputDir, chunks, (head, sha256, path) => ({
     stem: `${call.verb}-${sha256.slice(0, 16)}`,
-    ...identify(call, head, label, path),
+    ...identify(call, head, label, path, openEnded),
   }));
 }
 

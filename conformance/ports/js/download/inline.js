@@ -8,7 +8,8 @@ import { isCutShort } from "./ending.js";
 import { save } from "./folder.js";
 import { identify } from "./label.js";
 
-const MAX_HELD_BYTES = 16 * 2 ** 20;
+const MAX_HELD_BYTES = 512 * 2 ** 20;
+const MAX_KEPT_OF_A_DOWNLOAD = 16 * 2 ** 20;
 
 const maxFileBytes = ({ options }) => options.maxDownloadBytes ?? 2 ** 31;
 const labelOf = (call, reply) => call.redactor.hide(reply.headers["content-type"] ?? "");
@@ -19,9 +20,11 @@ function decode({ verb, redactor }, { uri, base64, label }) {
   return { bytes: media.bytes, label: redactor.hide(media.label ?? "") };
 }
 
-const asData = (call, type, { bytes, label }) => ({
+const isOpenEnded = ({ headers }) => !headers["content-length"] && !headers["transfer-encoding"];
+
+const asData = (call, type, { bytes, label, openEnded }) => ({
   type,
-  mimeType: identify(call, bytes.subarray(0, HEAD_BYTES), label, bytes).mimeType,
+  mimeType: identify(call, bytes.subarray(0, HEAD_BYTES), label, bytes, openEnded).mimeType,
   data: bytes.toString("base64"),
 });
 
@@ -52,15 +55,17 @@ export function saveInline(call, inline) {
   return save(call, [bytes], label);
 }
 
-export function saveBody(call, reply) {
-  const chunks = call.http.chunks(reply, maxFileBytes(call));
-  return save(call, chunks, labelOf(call, reply)).finally(() => reply.destroy());
+export async function saveBody(call, reply) {
+  const chunks = call.http.chunks(reply, maxFileBytes(call), MAX_KEPT_OF_A_DOWNLOAD);
+  const saved = await save(call, chunks, labelOf(call, reply), isOpenEnded(reply)).finally(() => reply.destroy());
+  call.http.receipts.dropLatest();
+  return saved;
 }
 
 /** Holds a body that is not large, so that a disk which fails cannot lose it (PAID-2). */
 async function saveHolding(call, type, reply) {
   const label = labelOf(call, reply);
-  const chunks = call.http.chunks(reply, maxFileBytes(call));
+  const chunks = call.http.chunks(reply, maxFileBytes(call), MAX_HELD_BYTES);
   const held = [];
   for (let size = 0, next; !(next = await chunks.next()).done; ) {
     held.push(next.value);
@@ -69,7 +74,7 @@ async function saveHolding(call, type, reply) {
   }
   const bytes = Buffer.concat(held);
   try {
-    return { type, ...(await save(call, [bytes], label)) };
+    return { type, ...(await save(call, [bytes], label, isOpenEnded(reply))) };
   } catch (error) {
     if (error.code === "save_failed") error.inline = [asData(call, type, { bytes, label })];
     throw error;
@@ -87,7 +92,7 @@ export async function receiveBody(call, reply) {
   }
   const { type } = KINDS[call.entry.kind];
   if (call.options.outputDir) return saveHolding(call, type, reply);
-  return asData(call, type, { bytes: await call.http.bytes(reply), label: labelOf(call, reply) });
+  return asData(call, type, { bytes: await call.http.bytes(reply), label: labelOf(call, reply), openEnded: isOpenEnded(reply) });
 }
 
 /** The files that are inline and whole, as `data` (PAID-2). */

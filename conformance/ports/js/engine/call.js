@@ -5,6 +5,7 @@ import { isJobId, makeHandle } from "./handle.js";
 import { isWhole } from "./json.js";
 import { read } from "./paths.js";
 import { Provider } from "./provider.js";
+import { whenReady } from "./pending.js";
 import { onceItIsThere, patiently } from "./retry.js";
 
 export const DEFAULT_TIMEOUT_MS = 600_000;
@@ -121,7 +122,7 @@ export class Call {
   }
 
   #fetch(step, deadline) {
-    const fetch = () => this.#send(step, deadline);
+    const fetch = () => whenReady(() => this.#send(step, deadline), deadline, this.intervalMs);
     return this.entry.params && step !== "queue" ? onceItIsThere(fetch, deadline) : fetch();
   }
 

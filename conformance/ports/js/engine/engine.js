@@ -8,7 +8,7 @@ import { Call } from "./call.js";
 import { CorePlan } from "./core-plan.js";
 import { MediaError, namingSaved } from "./errors.js";
 import { makeHandle, planForHandle } from "./handle.js";
-import { merged } from "./json.js";
+import { merged, parse, stringify } from "./json.js";
 import { readOptions } from "./options.js";
 import { refuse } from "./rules.js";
 import { loadStyle } from "./style.js";
@@ -50,7 +50,8 @@ export class Engine {
     try {
       return await deliver(call, () => call.run(draft));
     } catch (error) {
-      if (leavesPaidWork(error, call)) PAID.add(error);
+      handBack(error, call);
+      if (leavesPaidWork(error, call)) PAID.set(error, call);
       throw withJob(error, call.provider.mayBeCharged, call.jobId && makeHandle(call));
     }
   }
@@ -89,7 +90,7 @@ export class Engine {
       return { isError: false, output: `${entry.kind} ready: ${places.join("\n")}`, parts: files, metadata };
     } catch (error) {
       options.signal?.throwIfAborted();
-      const output = PAID.has(error) ? `${error.message}\n${paidNote(error)}` : error.message;
+      const output = PAID.has(error) ? `${error.message}\n${paidNote(error)}${repliesNote(error, PAID.get(error))}` : error.message;
       return { isError: true, output, ...(error.inline && { parts: error.inline }) };
     }
   }
@@ -100,16 +101,23 @@ export class Engine {
 
   async #onJob(handle, options, work) {
     const plan = planForHandle(handle, this.#plans);
+    let call;
     try {
-      return await work(new Call(plan, readOptions(plan.verb, options), handle));
+      return await work((call = new Call(plan, readOptions(plan.verb, options), handle)));
     } catch (error) {
+      if (call && error instanceof MediaError) Object.assign(error, call.http.receipts.field(call.redactor));
       throw withJob(error, true, handle);
     }
   }
 }
 
 /** The errors that a model must not take for an invitation to call again (PAID-1). */
-const PAID = new WeakSet();
+const PAID = new WeakMap();
+
+/** PAID-3. */
+export function handBack(error, { provider, http, redactor }) {
+  if (provider.mayBeCharged && error instanceof MediaError) Object.assign(error, http.receipts.field(redactor));
+}
 
 function leavesPaidWork({ code, unsaved }, { entry, provider }) {
   if (unsaved) return true;
@@ -120,6 +128,14 @@ function leavesPaidWork({ code, unsaved }, { entry, provider }) {
 function paidNote({ handle, unsaved = [] }) {
   const ways = [handle && `Job: ${handle.jobId}`, unsaved.length > 0 && `Not saved: ${unsaved.join(" ")}`];
   return ["This call may have been paid for. Do not repeat it unasked.", ...ways.filter(Boolean)].join(" ");
+}
+
+/** PAID-4. */
+function repliesNote({ replies = [], handle, unsaved, files, inline, code }, { redactor }) {
+  const places = replies.flatMap(({ headers }) => (headers.location ? ` It pointed to: ${headers.location}` : []));
+  const isKnown = inline || files?.length > 0 || unsaved?.length > 0 || (handle && code !== "no_result");
+  const body = !isKnown && replies.findLast(({ status }) => status < 300)?.body;
+  return places.join("") + (body ? ` The reply was: ${redactor.quote(body)}` : "");
 }
 
 function withJob(error, mayBeCharged, handle) {
@@ -134,7 +150,7 @@ async function deliver(call, runJob) {
   const { reply, status } = await runJob();
   // A reply that is itself the file was read, and perhaps saved, as it came.
   const isFile = entry.output?.body;
-  const { files, text } = isFile ? { files: [reply] } : call.plan.output(reply, call);
+  const { files, text, unread } = isFile ? { files: [reply] } : call.plan.output(reply, call);
   const finish = saves ? downloadAll : presentAll;
   const finished = isFile ? files : await finish(call, files);
   const failure = call.plan.partialFailure?.(call);
@@ -142,6 +158,7 @@ async function deliver(call, runJob) {
   return {
     files: finished,
     ...(text !== undefined && { text: redactor.hide(text) }),
+    ...(unread?.length > 0 && { unread: parse(redactor.hideInPayload(stringify(unread))) }),
     ...(call.jobId && { jobId: redactor.hide(call.jobId) }),
     status: call.jobId ? redactor.hide(status) : status,
   };

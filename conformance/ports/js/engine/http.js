@@ -7,6 +7,7 @@ import { buffer } from "node:stream/consumers";
 import { createGunzip, createInflate } from "node:zlib";
 import { ConnectionError, MediaError, NotJsonError, ReplyError } from "./errors.js";
 import { parse, stringify, tryParse } from "./json.js";
+import { Receipts } from "./receipts.js";
 import { retryAfterMs } from "./retry.js";
 import { resolveUrl } from "./url.js";
 
@@ -24,6 +25,8 @@ export const jsonBody = (value) => Buffer.from(stringify(value));
 const withoutBom = (text) => text.replace(/^\uFEFF/, "");
 
 export class HttpClient {
+  receipts = new Receipts();
+
   constructor({ verb, headersFor, redactor, clock, maxResponseBytes = 64 * 2 ** 20 }) {
     Object.assign(this, { verb, headersFor, redactor, clock, maxResponseBytes });
   }
@@ -36,6 +39,7 @@ export class HttpClient {
   async open(request) {
     for (let hops = 0; ; hops++) {
       const reply = await this.#send(request);
+      this.receipts.add(request.url.site.origin + request.url.target, reply);
       const { location } = reply.headers;
       if (!REDIRECTS.includes(reply.statusCode) || !location || request.follows === false)
         return { reply, redirected: hops > 0 };
@@ -72,8 +76,9 @@ export class HttpClient {
     });
   }
 
-  /** The body, inflated, piece by piece. */
-  async *chunks(reply, maxBytes) {
+  /** The body, inflated, piece by piece. Its receipt keeps it, up to `maxKept` bytes. */
+  async *chunks(reply, maxBytes, maxKept = 0) {
+    const receipt = this.receipts.latest;
     const tooLarge = () => new MediaError("too_large", `${this.verb}: response is larger than ${maxBytes} bytes`);
     const named = reply.headers["content-encoding"]?.toLowerCase().split(/\s*,\s*/) ?? [];
     const encodings = named.filter((name) => ENCODINGS.includes(name));
@@ -87,9 +92,11 @@ export class HttpClient {
       for await (const chunk of gzipped ? pipeline(reply, inflater(), () => {}) : reply) {
         size += chunk.length;
         if (size > maxBytes) throw tooLarge();
+        receipt.keep(chunk, maxKept);
         yield chunk;
       }
     } catch (error) {
+      if (error.code === "too_large") receipt.truncate();
       throw this.#broken(error);
     } finally {
       reply.destroy();
@@ -97,7 +104,7 @@ export class HttpClient {
   }
 
   bytes(reply, maxBytes = this.maxResponseBytes) {
-    return buffer(this.chunks(reply, maxBytes));
+    return buffer(this.chunks(reply, maxBytes, maxBytes));
   }
 
   async json(reply, isLenient) {

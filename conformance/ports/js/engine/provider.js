@@ -1,8 +1,9 @@
 // Single requests to a style's provider: the checks on each reply, and whether money may have been spent (RESP-5, ERR).
+import { firstHolding, texts } from "../wire/select.js";
 import { readCredentials } from "./credentials.js";
-import { ConnectionError, NotJsonError, ReplyError } from "./errors.js";
-import { HttpClient } from "./http.js";
-import { asText, canonical, equal } from "./json.js";
+import { ConnectionError, MediaError, NotJsonError, ReplyError } from "./errors.js";
+import { HttpClient, MAX_DEPTH } from "./http.js";
+import { asText, canonical, equal, tryParse } from "./json.js";
 import { read, stringAt } from "./paths.js";
 import { Redactor } from "./redactor.js";
 import { mayPass } from "./retry.js";
@@ -16,7 +17,8 @@ export class Provider {
   constructor(verb, style, { env, clock, maxResponseBytes, maxQuoted }) {
     const { secrets, headersFor } = readCredentials(verb, style, env);
     this.envelope = style.errorEnvelope;
-    this.isWire = style.verbs?.[verb]?.params !== undefined;
+    this.entry = style.verbs?.[verb];
+    this.isWire = this.entry?.params !== undefined;
     this.redactor = new Redactor(secrets, maxQuoted);
     this.http = new HttpClient({ verb, headersFor, redactor: this.redactor, clock, maxResponseBytes });
   }
@@ -36,15 +38,16 @@ export class Provider {
   async start(request, { signal }) {
     const chargedBefore = this.mayBeCharged;
     const onConnect = () => (this.mayBeCharged = true);
+    this.http.receipts.clear();
     let opened;
     try {
       opened = await this.http.open({ ...request, signal, onConnect });
       return await this.#read(request, opened.reply);
     } catch (error) {
-      if (error instanceof ReplyError && (!error.status || isTurnedAway(error.status))) {
+      if (error instanceof ReplyError && !error.mayBeCharged && (!error.status || isTurnedAway(error.status))) {
         this.mayBeCharged = chargedBefore || opened.redirected;
       }
-      if (!this.mayBeCharged && (error.status === 429 || error instanceof ConnectionError)) error.transient = !error.lasts;
+      if (!this.mayBeCharged && (error.status === 429 || error instanceof ConnectionError)) error.transient = !error.lasts && error.code !== "refused";
       throw error;
     }
   }
@@ -63,10 +66,24 @@ export class Provider {
       if (!(error instanceof NotJsonError)) throw error;
     });
 
-  async #read({ read = this.json, isRefusal }, reply) {
-    if (reply.statusCode >= 200 && reply.statusCode <= 299) return read(reply);
-    const error = await this.http.statusError(reply);
-    if (isTurnedAway(error.status) && error.status !== 429 && isRefusal?.(error.json)) error.code = "refused";
-    throw error;
+  async #read({ read = this.json, accepts }, reply) {
+    try {
+      if (reply.statusCode >= 200 && reply.statusCode <= 299) return await read(reply);
+      throw await this.http.statusError(reply);
+    } catch (error) {
+      this.weigh(error);
+      if (error.isPending && accepts && error instanceof ReplyError && !error.retryAfterMs) return error.json;
+      throw error;
+    }
+  }
+
+  /** Corrects an error by the body of the reply that caused it (JOB-3, JOB-25 to JOB-27). */
+  weigh(error) {
+    if (!(error instanceof MediaError) || !this.isWire || this.http.receipts.latest.size > 2 ** 20) return;
+    const json = error.json ?? tryParse(String(this.http.receipts.latest.bytes), MAX_DEPTH);
+    const { refused, pending, costPath } = this.entry;
+    if (firstHolding(json, refused)) error.code = "refused";
+    else if (firstHolding(json, pending)) Object.defineProperty(error, "isPending", { value: true });
+    if (error.isPending || texts(json, costPath).some((cost) => cost > 0)) this.mayBeCharged = error.mayBeCharged = true;
   }
 }

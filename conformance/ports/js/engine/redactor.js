@@ -12,7 +12,8 @@ function spellings(character) {
   const digits = character.charCodeAt(0).toString(16).padStart(2, "0");
   const hex = digits.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
   const escaped = character === "/" ? "\\/" : JSON.stringify(character).slice(1, -1);
-  return `(?:%(?:25){0,2}${hex}|\\\\u00${hex}|${[...new Set([escaped, character])].map(literal).join("|")})`;
+  const twice = `(?:\\\\|%5[cC]){1,7}(?:u00${hex}|%${hex}|${literal(character)})`;
+  return `(?:${escaped === character ? "" : `${twice}|`}%(?:25){0,2}${hex}|\\\\+u00${hex}|${[...new Set([escaped, character])].map(literal).join("|")})`;
 }
 
 export class Redactor {
@@ -35,6 +36,12 @@ export class Redactor {
   hideInUrl(url) {
     const [, head = url, payload = ""] = /^(data:[^,]*;base64,)([A-Za-z0-9+/]*={0,2})$/i.exec(url) ?? [];
     return this.hide(head) + payload;
+  }
+
+  /** For text that may hold media. There a short key counts only as a whole word. */
+  hideInPayload(text) {
+    const isChance = (found, at) => found.length < 8 && /[A-Za-z0-9+]/.test((text[at - 1] ?? "") + (text[at + found.length] ?? ""));
+    return this.#secrets ? text.replace(this.#secrets, (found, at) => (isChance(found, at) ? found : "***")) : text;
   }
 
   /** Without secrets or media. */

@@ -7,7 +7,9 @@ const MAX_OUTAGE_MS = 90_000;
 export const PAUSES_FOR_SOMETHING_NEW_MS = [500, 1000, 2000];
 const HTTP_DATE = /^[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d GMT$/;
 
-export const mayPass = (error) =>
+export const mayPass = (error) => error.code !== "refused" && !error.isPending && isTemporary(error);
+
+const isTemporary = (error) =>
   (error instanceof ConnectionError && !error.lasts) ||
   error instanceof NotJsonError ||
   error.status >= 500 ||
@@ -34,6 +36,7 @@ export async function onceItIsThere(attempt, deadline) {
     try {
       return await attempt();
     } catch (error) {
+      if (error.code === "refused" || error.isPending) throw error;
       if (![202, 204, 404].includes(error.status) && !(error instanceof CutShortError)) throw error;
     }
     await deadline.wait(pauseMs);

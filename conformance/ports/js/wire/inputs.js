@@ -22,8 +22,22 @@ export class HostPath {
 
 export const isHostFile = (value) => value instanceof HostPath || value instanceof Uint8Array;
 
+/** INPUT-21. */
+function firstPicture(jpeg) {
+  let at = 2;
+  let index;
+  while (at + 4 <= jpeg.length && jpeg[at] === 0xff && jpeg[at + 1] !== 0xda) {
+    const end = jpeg[at + 1] === 0xff ? at + 1 : at + 2 + jpeg.readUInt16BE(at + 2);
+    if (jpeg[at + 1] === 0xe2 && jpeg.toString("latin1", at + 4, at + 8) === "MPF\0") index = [at, end];
+    at = end;
+  }
+  const end = jpeg.indexOf("ffd9", at, "hex");
+  return index && end > 0 ? Buffer.concat([jpeg.subarray(0, index[0]), jpeg.subarray(index[1], end + 2)]) : jpeg;
+}
+
 /** A file as its slots see it. The value of one that is to be uploaded comes later. */
 export function inputFile({ parameter, index, form }, mimeType, bytes) {
+  if (mimeType === "image/jpeg") bytes = firstPicture(bytes);
   const extension = mimeType === "video/x-matroska" ? "webm" : EXTENSIONS.get(mimeType);
   const name = `${parameter}${index > 0 ? `-${index + 1}` : ""}.${extension}`;
   const part = { name, mimeType, bytes };

@@ -1,5 +1,6 @@
 // From a wire entry's final reply to text or files (OUT-1 to OUT-4).
 import { isBase64Media, isDataUri, uriIn } from "../download/data-uri.js";
+import { heldInline } from "../download/inline.js";
 import { KINDS, linkedFile } from "../engine/files.js";
 import { asText } from "../engine/json.js";
 import { read } from "../engine/paths.js";
@@ -33,5 +34,14 @@ export function readOutput({ kind, output }, reply, id, linkTo, locate, isWhole)
   const items = itemsOf(reply, output, id);
   const finished = items.filter((item) => !firstHolding(item, output.draft, id)).flatMap(filesOf);
   const files = finished.length > 0 ? finished : items.flatMap(filesOf).slice(-1);
-  return files.length > 0 ? { files } : undefined;
+  return files.length > 0 ? { files, madeFrom: items.map((item) => [item, ...filesOf(item)]) } : undefined;
+}
+
+const stringsIn = (value) => (typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn));
+const isLinkOrMedia = (text) => isHttp(text) || text.includes(";base64,") || isBase64Media(text);
+
+/** OUT-24. With a folder, a bad file is an error in its own right. */
+export function unreadItems(madeFrom, call) {
+  const isLeftOut = (file) => !file || (file.inline && !call.options.outputDir && heldInline(call, [file]).length === 0);
+  return madeFrom.filter(([item, file]) => isLeftOut(file) && stringsIn(item).some(isLinkOrMedia)).map(([item]) => item);
 }

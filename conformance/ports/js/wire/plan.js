@@ -8,7 +8,7 @@ import { sortedKeys } from "../engine/json.js";
 import { checkOptionValues } from "../engine/options.js";
 import { absolute } from "../engine/url.js";
 import { Input } from "./inputs.js";
-import { readOutput } from "./output.js";
+import { readOutput, unreadItems } from "./output.js";
 import { readParams } from "./params.js";
 import { capture, firstHolding, reasonsIn, texts } from "./select.js";
 import { slotsIn } from "./slots.js";
@@ -47,6 +47,7 @@ export class WirePlan {
       return {
         ...build("provider_error"),
         ...this.#reading(call, !this.entry.result),
+        accepts: !this.entry.output.body || this.entry.result,
         capture: (reply) => {
           const condition = firstHolding(reply, this.entry.partlyFailed);
           const fault = condition && this.#reason(reply, condition, call);
@@ -68,7 +69,15 @@ export class WirePlan {
           if (!(error instanceof NotJsonError && mayBeEmpty(reply))) throw error;
         });
     }
-    return { ...request, ...reading };
+    if (name === "result" && !this.entry.output.body) {
+      const { read } = reading;
+      reading.read = async (reply) => {
+        const json = await read(reply);
+        if (firstHolding(json, this.entry.pending)) throw new MediaError("provider_error", `${this.verb}: not ready yet`);
+        return json;
+      };
+    }
+    return { ...request, ...reading, accepts: name === "poll" };
   }
 
   startState(reply, job) {
@@ -97,6 +106,7 @@ export class WirePlan {
     const locate = (url) => absolute(url, style.baseUrl);
     const failure = this.#failure(reply, job, { ifEmpty: false });
     const output = failure ? undefined : readOutput(entry, reply, job.jobId, linkTo, locate, isWhole);
+    if (output?.madeFrom) output.unread = unreadItems(output.madeFrom, job);
     if (output) return output;
     throw (
       failure ??
@@ -134,7 +144,7 @@ export class WirePlan {
         conditions.filter((each) => Boolean(each.ifEmpty) === ifEmpty),
         job.jobId,
       );
-      if (!condition) continue;
+      if (!condition || (code === "job_failed" && firstHolding(reply, this.entry.pending))) continue;
       return new MediaError(code, `${job.subject} ${what}: ${this.#reason(reply, condition, job)}`);
     }
     return undefined;
@@ -152,7 +162,6 @@ export class WirePlan {
       });
     return {
       read: isFinal && this.entry.output.body ? (reply) => receiveBody(call, reply) : json,
-      isRefusal: (json) => firstHolding(json, this.entry.refused, call.jobId) !== undefined,
     };
   }
 

@@ -106,6 +106,8 @@ const entryFields = {
   failed: failures,
   partlyFailed: failures,
   refused: failures,
+  pending: conditions,
+  costPath: selector,
   result: step(),
   cancel: step(),
   output,
