@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Mapping, Sequence
 from functools import partial
 from typing import Any, Unpack
 
+from mediaconform.specs import schema
+
 from .core.errors import Handle, MediaError
 from .core.host import Host
 from .core.results import Result
@@ -13,10 +15,9 @@ from .core.tools import Tool
 from .core.values import JsonObject
 from .core.verbs import VERBS
 from .generation import Generation
-from .recovery.handles import check_handle
 from .safety.bill import way_back
 from .safety.options import Options
-from .style import Style, StyleSource, listed, load_style, read_style
+from .style import Style, StyleSource, document_faults, listed, load_style, read_style
 
 __all__ = ["Engine", "Handle", "Host", "MediaError", "Options", "Result", "create_media", "load_style"]
 
@@ -97,7 +98,8 @@ class Engine:
 
     def generation_for(self, handle: Handle, options: Options) -> Generation:
         """Of several styles on the handle's origin, the one that the verb is routed to started the job."""
-        check_handle(handle)
+        with document_faults("handle", "invalid_argument"):
+            schema.check("handle", handle)
         verb, origin = handle["verb"], handle["origin"]
         routed = [self._chosen[verb]] if verb in self._chosen else []
         for style in [*routed, *self.styles]:

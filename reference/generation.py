@@ -48,13 +48,13 @@ class Generation:
         if self._saver:
             try_folder(self._saver.folder)
         job = await run_job(session.call, self._form, start)
-        result = await session.reader.process(self._form.result_of, job)
+        result = await session.reader.offload(self._form.result_of, job)
         if self._saver:
             result["files"] = await self._saver.save_all(result["files"], partial(self._fresh_files, job))
         if failure := partial_failure(session.verb, job):
-            note_way_back(result["files"], session.bill.way_back)
+            await session.reader.offload(note_way_back, result["files"], session.bill.way_back)
             raise failure
-        return await session.reader.process(session.redactor.result, result)
+        return await session.reader.offload(session.redactor.result, result)
 
     def _prepare(self, args: Mapping[str, Any]) -> Start:
         verb, provider_options = self._entry.verb, self.session.options.get("provider_options", {})
@@ -71,7 +71,7 @@ class Generation:
             if fresh is job and job.id:  # there is no `result` step, so the last poll was the final reply
                 fresh = await self._form.poll(job)
             if fresh is not job and fresh.done:
-                return (await self.session.reader.process(self._form.result_of, fresh))["files"]
+                return (await self.session.reader.offload(self._form.result_of, fresh))["files"]
         return []
 
     async def _cancel(self, job: Job) -> JsonObject:

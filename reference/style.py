@@ -10,7 +10,7 @@ from mediaconform import styles as bundled
 from mediaconform.specs import schema
 from mediaconform.specs.documents import DocumentError, read_document
 
-from .core.errors import MediaError
+from .core.errors import Code, MediaError
 from .core.http import is_http_url, origin_text
 from .core.style import Api, CoreEntry, read_api
 from .core.values import JsonObject
@@ -52,7 +52,7 @@ def load_style(source: StyleSource) -> JsonObject:
     """A style from a bundled style's name or a file's path. A style that is already loaded passes through."""
     if not isinstance(source, str | os.PathLike):
         return source
-    with style_faults():
+    with document_faults():
         document: JsonObject = read_document(bundled.find(source))
     return document
 
@@ -62,7 +62,7 @@ def listed(styles: StyleSource | Sequence[StyleSource]) -> Sequence[StyleSource]
 
 
 def read_style(document: JsonObject) -> Style:
-    with style_faults():
+    with document_faults():
         schema.check("style", document)
         api, auth = read_api(document), read_auth(document)
         _check_beyond_schema(api, auth)
@@ -91,11 +91,11 @@ def _read_earlier(document: JsonObject, verb: str) -> Style:
 
 
 @contextmanager
-def style_faults() -> Iterator[None]:
+def document_faults(what: str = "style", code: Code = "invalid_style") -> Iterator[None]:
     try:
         yield
     except DocumentError as error:
-        raise MediaError("invalid_style", f"style: {error}") from None
+        raise MediaError(code, f"{what}: {error}") from None
 
 
 def _check_beyond_schema(api: Api, auth: Auth) -> None:

@@ -107,7 +107,7 @@ class Batch:
             "format": info.mime_type.removeprefix("image/"),
             "width": info.width,
             "height": info.height,
-            "seed": self._plan.seed,
+            "seed": self._plan.params.get("seed"),
             "warnings": [*warnings, _PRESERVED] if is_signed else warnings,
         }
         return Image(facts, offer.revised_prompt, is_signed, received_bytes)

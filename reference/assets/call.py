@@ -65,7 +65,7 @@ class ProviderCall:
         call.job = None
         try:
             reply = (await run_job(call, self._form, self._start)).reply
-            return await self._session.reader.process(self._offers, Reading(reply))
+            return await self._session.reader.offload(self._offers, Reading(reply))
         except MediaError as error:
             said = call.job.reply if call.job else self._session.reader.latest_json()
             reply = said if call.job or error.may_be_charged else None  # a refusal may be charged for too

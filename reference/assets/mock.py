@@ -37,7 +37,7 @@ async def mock_replies(record: Record) -> AsyncIterator[list[Offer]]:
     record.usage |= {"input_tokens": read, "output_tokens": drawn, "total_tokens": read + drawn}
     record.echoes.append({"mock": True, "width": width, "height": height, "note": _REHEARSAL})
     record.replies = 1
-    picture = partial(draw, width, height, prompt, record.plan.seed or 0)
+    picture = partial(draw, width, height, prompt, record.plan.params.get("seed", 0))
     yield [Offer(partial(picture, index)) for index in range(count)]
 
 

@@ -26,10 +26,6 @@ class Plan:
     warnings: tuple[str, ...]
     insists_on_format: bool
 
-    @property
-    def seed(self) -> int | None:
-        return self.params.get("seed")
-
 
 def plan_for(given: Mapping[str, Any], providers: Mapping[str, Provider]) -> Plan:
     provider = providers.get(given.get("provider", "")) or infer(providers.values(), given.get("model"))

@@ -35,7 +35,7 @@ class Stamp:
             "model": plan.args["model"],
             "prompt": plan.args["prompt"][:MAX_PROMPT] if self.has_prompt else None,
             "provider": plan.provider.name,
-            "seed": plan.seed,
+            "seed": plan.params.get("seed"),
             "tool": TOOL_NAME,
         }
         with suppress(MediaError):  # without a whole IHDR there is no place for it

@@ -12,7 +12,7 @@ from ..core.style import Api, Frozen
 from ..core.values import JsonObject
 from ..safety.credentials import BASE_URL, Auth, is_base_url, read_auth
 from ..safety.reader import Service
-from ..style import read_style, style_faults
+from ..style import document_faults, read_style
 from ..wire.entry import WireEntry
 from ..wire.selectors import read_selector, read_selectors
 from .arguments import ArgumentError
@@ -70,7 +70,7 @@ class Provider:
 def read_provider(document: JsonObject) -> Provider:
     style, data = read_style(document), document["assets"]
     entry, auth = style.wire_entry("image"), read_auth(document)
-    with style_faults():
+    with document_faults():
         schema.check("assets", data, "", ("assets",))
         if not entry or entry.is_async or not entry.output.base64:
             raise DocumentError("", ["assets"], "no sync image verb has output.base64Path", "Add one")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import BinaryIO, Literal
 
 from .formats import SNIFF_BYTES, id3_size, mpeg_frame_size
@@ -114,9 +115,7 @@ def _riff(at: _Cursor) -> None:
 
 def _mp3(at: _Cursor) -> None:
     stated = _MP3_SIZE.search(at.peek(SNIFF_BYTES))
-    if (
-        stated and int.from_bytes(stated[1]) - 128 > at.left
-    ):  # some encoders count a last tag, which may be gone
+    if stated and int.from_bytes(stated[1]) - 128 > at.left:  # it may count a last tag, which is gone
         raise EOFError
     # Raw sound can spell one header. So a file that ends in its first frame is cut only if it is open-ended.
     first_size = id3_size(at.peek(10)) or mpeg_frame_size(at.peek(3))
@@ -138,11 +137,6 @@ def _boxes(at: _Cursor, needed: Collection[bytes] = ()) -> None:
         missing = {b"mdat"} if name == b"moof" else missing - {name}  # a fragment is its own index
     if missing:
         raise EOFError
-
-
-def _movie(at: _Cursor) -> None:
-    """It cannot be played without both its index and its samples, which come in either order."""
-    _boxes(at, needed=(b"moov", b"mdat"))
 
 
 def _matroska(at: _Cursor) -> None:
@@ -191,6 +185,7 @@ def _ogg(at: _Cursor) -> None:
         raise EOFError
 
 
+_movie = partial(_boxes, needed=(b"moov", b"mdat"))  # its index and its samples, in either order
 _WALKS: Mapping[str, Callable[[_Cursor], None]] = {
     "image/png": _png,
     "image/jpeg": _jpeg,

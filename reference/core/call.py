@@ -37,7 +37,7 @@ class Form(Protocol):
     async def poll(self, job: Job) -> Job: ...
 
     async def collect(self, job: Job) -> Job:
-        """The done job with its final reply, which may take one more request."""
+        """The done job with its final reply, which may take one more request. If not, it is `job` itself."""
 
 
 async def run_job(call: "Call", form: Form, start: Start | Job) -> Job:
@@ -47,12 +47,12 @@ async def run_job(call: "Call", form: Form, start: Start | Job) -> Job:
         if isinstance(start, Job):  # `recovery` resumes from a handle
             job = call.job = start
         else:
-            job = call.job = await start()  # the paid request: see `CoreForm._start`
+            job = call.job = await start()  # the paid request: see the form's `_start`
             call.on_start(job)
         while job.is_running:
             await call.wait(call.timing.interval_ms)
             job = call.job = await form.poll(job)
-            call.host.on_progress({"verb": call.verb, "jobId": str(job.id), "status": job.status})
+            call.host.on_progress({"verb": call.client.verb, "jobId": str(job.id), "status": job.status})
         if job.done:
             job = call.job = await form.collect(job)
     if job.failure:
@@ -76,10 +76,6 @@ class Call:
     job: Job | None = None
     deadline_ms: float = 0
     has_retried: bool = False
-
-    @property
-    def verb(self) -> str:
-        return self.client.verb
 
     async def pay(self, request: Request, read: Read[T]) -> T:
         """Send the start. Nothing ever sends it again."""
@@ -113,5 +109,5 @@ class Call:
             async with self.host.clock.deadline(self.deadline_ms):
                 yield
         except TimeoutError:
-            subject = f"job {self.job.id}" if self.job and self.job.id else f"{self.verb}:"
+            subject = f"job {self.job.id}" if self.job and self.job.id else f"{self.client.verb}:"
             raise MediaError("timeout", f"{subject} timed out after {timeout_ms}ms") from None

@@ -31,7 +31,7 @@ class AddressGuard:
     def __init__(self, verb: str, allowed_origins: Iterable[str]) -> None:
         self._verb = verb
         self._allowed = {origin_of(url) for url in allowed_origins}
-        self._failures: Counter[str] = Counter()
+        self._failures: Counter[str | bool] = Counter()  # by address, and by whether that is IPv6
 
     async def __call__(self, request: httpx.Request) -> None:
         if origin_of(request.url) in self._allowed:
@@ -45,20 +45,16 @@ class AddressGuard:
             problem = f"{self._verb}: {request.url.netloc.decode()} is a private address"
             raise MediaError("refused", f"{problem}. To fetch from it, list it in allowPrivateOrigins")
         # The address that has failed least, and of the family that has: a host may lack IPv6, or IPv4.
-        address = min(addresses, key=lambda each: (self._failures[each], self._failures[_family(each)]))
+        address = min(addresses, key=lambda each: (self._failures[each], self._failures[":" in each]))
 
         async def note_failure(event: str, _: object) -> None:
             if event in ("connection.connect_tcp.failed", "connection.start_tls.failed"):
-                self._failures.update([address, _family(address)])
+                self._failures.update([address, ":" in address])
 
         # Connect to what was checked, since the name could resolve differently a moment later.
         request.extensions.update(named_url=request.url, sni_hostname=host, trace=note_failure)
         request.url = ExactURL(request.url.copy_with(host=address), request.url.raw_path)
         request.headers["Connection"] = "close"  # no other host may share the connection
-
-
-def _family(address: str) -> str:
-    return "IPv6" if ":" in address else "IPv4"
 
 
 async def resolve(host: str) -> list[str]:

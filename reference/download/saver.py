@@ -9,7 +9,6 @@ import httpx
 from ..core.errors import HttpStatusError, MediaError
 from ..core.http import Request
 from ..core.results import MediaFile
-from ..core.style import Timing
 from ..core.values import JsonObject
 from ..recovery.faults import PAUSES_FOR_SOMETHING_NEW_MS, once_it_is_there
 from ..safety.caps import OverTheCapError, capped_body, off_the_loop
@@ -22,6 +21,7 @@ from .writer import PendingFile, numbered, pending_file
 MAX_DOWNLOAD_BYTES = 2 * 2**30
 MAX_FILES = 1_000
 MAX_TRIES = 10
+LEAST_MS_FOR_A_FILE = 600_000
 # The largest file that an error hands back. A URL can be fetched again, and a paid reply cannot.
 KEPT_OF_A_DOWNLOAD, KEPT_OF_A_REPLY = 16 * 2**20, 512 * 2**20
 _EXPIRED_STATUSES = (400, 401, 403, 404, 410)
@@ -55,24 +55,22 @@ class Saver:
                 raise MediaError("too_large", f"{self._verb}: the result has over {MAX_FILES} files")
             for index in range(len(files)):
                 try:
-                    async with self._call.deadline(max(self._call.timing.timeout_ms, Timing.timeout_ms)):
+                    async with self._call.deadline(max(self._call.timing.timeout_ms, LEAST_MS_FOR_A_FILE)):
                         files[index] = await self._save_or_refresh(files, index, refresh)
                 except MediaError as error:
                     failure = failure or error
             if failure:
                 raise failure
         except BaseException:
-            await self._reader.process(note_way_back, files, self._session.bill.way_back)
+            await self._reader.offload(note_way_back, files, self._session.bill.way_back)
             raise
         return files
 
-    async def receive(self, file_type: str, response: httpx.Response) -> MediaFile:
+    async def receive(self, kind: str, response: httpx.Response) -> MediaFile:
         """Save a paid reply that is the file itself. If the disk fails, it becomes an inline file."""
         label, receipt, pieces = Label.of(response), self._reader.latest, self._pieces(response)
         try:
-            return await self._save_pieces(
-                {"type": file_type, "mimeType": ""}, label, pieces, KEPT_OF_A_REPLY
-            )
+            return await self._save_pieces({"type": kind, "mimeType": ""}, label, pieces, KEPT_OF_A_REPLY)
         except MediaError as error:
             if error.code != "save_failed" or receipt.is_truncated:
                 raise
@@ -81,7 +79,7 @@ class Saver:
                 content += piece
                 if len(content) > KEPT_OF_A_REPLY:
                     raise
-        return await self._reader.process(inline.inline_file, file_type, content, label)
+        return await self._reader.offload(inline.inline_file, kind, content, label)
 
     def _located(self, files: list[MediaFile]) -> list[MediaFile]:
         api = self._session.api
@@ -110,7 +108,7 @@ class Saver:
         if "path" in file:  # `receive` has saved it
             return file
         if text := inline.text_of(file):
-            content, label = await self._reader.process(inline.decode_payload, text, file["mimeType"])
+            content, label = await self._reader.offload(inline.decode_payload, text, file["mimeType"])
             if len(content) > self._cap:
                 raise OverTheCapError(self._verb, "file", self._cap, "maxDownloadBytes")
             with pending_file(self.folder) as pending:

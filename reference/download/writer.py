@@ -66,9 +66,7 @@ class PendingFile:
 
     async def publish(self, names: Iterable[str], *, replaces: bool = False) -> Path:
         """Take the first name that is free, or that already has these bytes. Only a record `replaces`, never media."""
-        await asyncio.to_thread(
-            os.fsync, self.file.fileno()
-        )  # or a power cut could leave a name with no bytes
+        await asyncio.to_thread(os.fsync, self.file.fileno())  # or a power cut could leave a name alone
         for target in map(self._path.with_name, names):
             if replaces:
                 return self._path.replace(target)

@@ -20,9 +20,7 @@ class Database:
         self._folder, file = folder, folder / "store.sqlite"
         with self.faults(), ExitStack() as undo:
             folder.mkdir(0o700, parents=True, exist_ok=True)
-            with opened_folder(
-                folder, locked=True
-            ):  # SQLite does not wait for a process that is turning WAL on
+            with opened_folder(folder, locked=True):  # SQLite does not wait while another turns WAL on
                 if not (file.exists() and file.stat().st_size):
                     self._require_unused()  # before SQLite opens it, which would delete the log beside it
                 self._connection = sqlite3.connect(file, _BUSY_SECONDS, isolation_level=None)

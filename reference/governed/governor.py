@@ -66,7 +66,7 @@ class Governor:
                 raise Failure("policy.scope.missing")
             arguments = tool.checked(call.args, version)
         except Failure as refusal:
-            return outcomes.failure(tool.name, refusal.reason_code)
+            return outcomes.failure(tool.name, str(refusal))
         place = conversation.key, caller.run, call.step, call.call_id
         identity = digest(*place, tool.name, version, call.args)
         invocation = await self._journal.enter(identity, conversation, version, tool.name, arguments)
@@ -93,7 +93,7 @@ class Governor:
             outcome = outcomes.success(tool.name, invocation.id, artifact)
             await self.store.publish(artifact, outcome)
         except Failure as failure:
-            return await self._fail(invocation, failure.reason_code, "tool.call.finished")
+            return await self._fail(invocation, str(failure), "tool.call.finished")
         except MediaError:
             if self._latest(invocation).state != "sent":
                 raise  # the host can mend this and dispatch again

@@ -38,10 +38,7 @@ _STATUS_OF_KIND = {"transport": "unavailable", "outcome_unknown": "uncertain"}
 
 
 class Failure(Exception):
-    """Ends an invocation. It holds a reason code and nothing else."""
-
-    def __init__(self, reason_code: str) -> None:
-        self.reason_code = reason_code
+    """Ends an invocation. Its text is a reason code, and nothing else."""
 
 
 def failure(tool: str, reason_code: str, invocation_id: str | None = None) -> JsonObject:

@@ -9,7 +9,7 @@ from mediaconform.specs.documents import DocumentError
 from ..core.style import Frozen
 from ..core.values import JsonObject
 from ..safety.arguments import problem_with
-from ..style import Style, style_faults
+from ..style import Style, document_faults
 from ..wire.entry import WireEntry
 from ..wire.inputs import input_file
 from ..wire.templates import Files
@@ -113,7 +113,7 @@ class GovernedTool(Frozen):
 def tools_of(styles: Sequence[Style]) -> dict[str, GovernedTool]:
     """Each tool, on the first style that governs its verb."""
     tools: dict[str, GovernedTool] = {}
-    with style_faults():
+    with document_faults():
         for style in styles:
             governed = style.document.get("governed", {})
             schema.check("governed", governed, "", ("governed",))

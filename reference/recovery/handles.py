@@ -2,9 +2,6 @@
 
 from collections.abc import Collection
 
-from mediaconform.specs import schema
-from mediaconform.specs.documents import DocumentError
-
 from ..core.call import Job
 from ..core.errors import Handle, MediaError
 from ..core.http import origin_text
@@ -18,13 +15,6 @@ def handle_of(job: Job, verb: str, base_url: str, redactor: Redactor) -> Handle:
     if job.captures:
         handle["captures"] = {name: redactor.text(text) for name, text in job.captures.items()}
     return handle
-
-
-def check_handle(handle: object) -> None:
-    try:
-        schema.check("handle", handle)
-    except DocumentError as error:
-        raise MediaError("invalid_argument", f"handle: {error}") from None
 
 
 def job_of(handle: Handle, known_captures: Collection[str]) -> Job:

@@ -56,9 +56,7 @@ async def ask_model(
     if not is_base_url(chat.base_url):
         raise MediaError("invalid_argument", f"chat: the base URL must be {BASE_URL}")
     if not is_object(chat.fields) or chat.fields.keys() & _OWN_FIELDS:
-        raise MediaError(
-            "invalid_argument", "chat: fields must be an object with no model, messages or tools"
-        )
+        raise MediaError("invalid_argument", f"chat: fields must be an object without {_OWN_FIELDS}")
     api = Api(chat.base_url, headers={})
     auth = Auth((chat.key_env,), prefix="Bearer ") if chat.key_env else Auth()
     session = Session(host, Service("chat", api, auth), {})

@@ -74,8 +74,8 @@ class CappedReader(Reader):
         return (await self.whole(response))[: 2 * caps.LARGE].decode("utf-8-sig", "replace")
 
     async def json(self, response: httpx.Response) -> Any:
-        text = await self.process(self._as_text, await self.whole(response))
-        return await self.process(self._parse, text)
+        text = await self.offload(self._as_text, await self.whole(response))
+        return await self.offload(self._parse, text)
 
     def _as_text(self, body: bytes | bytearray) -> str:
         text = caps.as_text(body)
@@ -86,6 +86,6 @@ class CappedReader(Reader):
     def quote(self, text: str) -> str:
         return self._bill.redactor.quote(text)
 
-    async def process(self, work: Callable[..., T], *args: Any) -> T:
+    async def offload(self, work: Callable[..., T], *args: Any) -> T:
         """Do work that grows with the size of a reply: in a thread, if a reply was large."""
         return await caps.off_the_loop(sum(len(each.body) for each in self._bill.receipts), work, *args)

@@ -42,9 +42,8 @@ class Redactor:
         """For text that may hold media. There a short key counts only as a whole word, as it turns up by chance."""
 
         def hide(found: re.Match[str]) -> str:
-            is_in_a_word = _BASE64_DIGIT.search(
-                text[found.start() - 1 : found.start()] + text[found.end() : found.end() + 1]
-            )
+            start, end = found.span()
+            is_in_a_word = _BASE64_DIGIT.search(text[start - 1 : start] + text[end : end + 1])
             return found[0] if is_in_a_word and len(found[0]) < MIN_SECRET_LENGTH else "***"
 
         return self._pattern.sub(hide, text) if self._pattern else text

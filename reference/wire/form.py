@@ -17,7 +17,7 @@ from ..core.call import Job, Start
 from ..core.errors import EnvelopeError, HttpStatusError, MediaError, NotJsonError
 from ..core.http import Request
 from ..core.results import KINDS, MediaFile, Result, make_result
-from ..core.values import JsonObject
+from ..core.values import JsonObject, as_text
 from ..download import inline
 from ..download.labels import CutShortError, Label, NotMediaError
 from ..download.saver import Saver
@@ -69,7 +69,7 @@ class WireForm:
         if self._entry.start_gives_the_file:
             return Job(None, "completed", await self._call.pay(request, self._read_file), done=True)
         reply = await self._call.pay(request, self._read_state)
-        return await self._reader.process(self.replies.after_start, plan.step, reply)
+        return await self._reader.offload(self.replies.after_start, plan.step, reply)
 
     async def _upload(self, file: File | str) -> str:
         if isinstance(file, str):  # a URL that is passed on
@@ -88,10 +88,10 @@ class WireForm:
 
     async def poll(self, job: Job) -> Job:
         request = self._request(self._entry.poll, _names_of(job))
-        # A job that is not queued may have ended between the two requests, so it is polled once more.
+        # Only with a `queue` step: a job that is not in it may have just ended, so it is polled once more.
         for is_first_poll in (True, False):
             reply = await once_it_is_there(self._call, request, self._read_poll)
-            job = await self._reader.process(self.replies.after_poll, job, reply)
+            job = await self._reader.offload(self.replies.after_poll, job, reply)
             if not job.is_running or (is_first_poll and await self._may_be_queued(job)):
                 return job
         raise MediaError("job_failed", f"job {job.id} is lost: it is neither queued nor finished")
@@ -110,20 +110,20 @@ class WireForm:
         if self._entry.output.is_body:
             return replace(job, reply=await once_it_is_there(self._call, request, self._read_file))
         reply = await once_it_is_there(self._call, request, self._read_result)
-        return await self._reader.process(self.replies.after_last_step, job, reply)
+        return await self._reader.offload(self.replies.after_last_step, job, reply)
 
     def result_of(self, job: Job) -> Result:
         entry, reply = self._entry, Reading(job.reply, job.id)
         if entry.output.is_body:  # `_read_file` has made the file already
             return make_result(job.id, job.status, [job.reply], None)
         if entry.kind != "text":
-            # A saver decodes each file in its turn, so that only one is held at a time.
-            files, unread = outputs.files_in(entry, reply, self._client.api, _names_of(job), not self._saver)
+            decodes = not self._saver  # a saver decodes each file in its turn, so that it holds only one
+            files, unread = outputs.files_in(entry, reply, self._client.api, _names_of(job), decodes)
             if files:
                 result = make_result(job.id, job.status, files, None)
                 return result | {"unread": unread} if unread else result
-        elif (text := outputs.text_in(entry, reply)) is not None:
-            return make_result(job.id, job.status, [], text)
+        elif texts := [text for text in map(as_text, reply.all(entry.output.text)) if text is not None]:
+            return make_result(job.id, job.status, [], texts[0])
         raise partial_failure(entry.verb, job) or self.replies.why_empty(reply)
 
     async def cancel(self, job: Job) -> None:
@@ -145,9 +145,7 @@ class WireForm:
         except NotJsonError as error:
             body = self._reader.latest.content
             if sniff(body[:SNIFF_BYTES]) and response.status_code != 206 and self._entry.kind != "text":
-                with suppress(
-                    CutShortError
-                ):  # a gateway has sent the file itself, so to ask again is of no use
+                with suppress(CutShortError):  # a gateway sent the file itself, so it is no use to ask again
                     ending = MediaError("provider_error", f"{error}, but a file")
                     ending.details["inline"] = [await self._as_inline(body, Label(""))]
                     raise ending from None
@@ -175,7 +173,9 @@ class WireForm:
 
     async def _read_result(self, response: httpx.Response) -> Any:
         reply = await self._read_json(response)
-        if Reading(reply).first_that_holds(self._entry.pending):
+        if Reading(reply).first_that_holds(
+            self._entry.pending
+        ):  # `weigh` marks the error, so it is asked again
             raise MediaError("provider_error", f"{self._entry.verb}: the result is not ready yet")
         return reply
 
@@ -190,7 +190,7 @@ class WireForm:
         return await self._as_inline(await self._reader.whole(response), Label.of(response))
 
     async def _as_inline(self, content: bytes | bytearray, label: Label) -> MediaFile:
-        file = await self._reader.process(inline.inline_file, KINDS[self._entry.kind][0], content, label)
+        file = await self._reader.offload(inline.inline_file, KINDS[self._entry.kind][0], content, label)
         self._reader.latest.body = ""  # the file has it now
         return file
 

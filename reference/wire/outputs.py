@@ -1,4 +1,4 @@
-"""From a final reply to the text or the files that it offers. Nothing here does I/O."""
+"""From a final reply to the files that it offers. Nothing here does I/O."""
 
 from typing import Any, cast
 
@@ -6,18 +6,13 @@ from ..core import paths
 from ..core.errors import MediaError
 from ..core.results import KINDS, MediaFile, mime_type_of
 from ..core.style import Api
-from ..core.values import JsonObject, as_text
+from ..core.values import JsonObject
 from ..download.guard import HTTP, absolute
 from ..download.inline import decoded, is_base64_media, is_whole_media
 from .entry import Output, WireEntry
 from .selectors import Reading, Selector
 from .steps import url_of
 from .templates import Scope
-
-
-def text_in(entry: WireEntry, reply: Reading) -> str | None:
-    texts = map(as_text, reply.all(entry.output.text))
-    return next((text for text in texts if text is not None), None)
 
 
 def items_in(output: Output, reply: Reading) -> list[Reading]:

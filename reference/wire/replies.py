@@ -57,7 +57,7 @@ class Replies:
             job = replace(job, id=job_id_in(self.entry.verb, reply, self.entry.id_path))
         except MediaError as no_id:
             raise self._failure_in(reading) or self._explained(no_id, reading) from None
-        return self.after_poll(job, reply)
+        return self.after_poll(job, reply)  # which gives the job its true status: it may be done at once
 
     def after_poll(self, job: Job, reply: Any) -> Job:
         reading = Reading(reply, job.id)
@@ -81,7 +81,7 @@ class Replies:
         return None
 
     def why_empty(self, reply: Reading) -> MediaError:
-        if refusal := reply.first_that_holds(self.entry.refused):
+        if refusal := reply.first_that_holds(self.entry.refused):  # now those with `ifEmpty` count too
             return self._error_for(reply, refusal, "refused")
         if failure := reply.first_that_holds(self.entry.failed):
             return self._error_for(reply, failure, "no_result")

@@ -51,7 +51,11 @@ class Step(Frozen):
 def request_of(step: Step, scope: Scope, api: Api, provider_options: JsonObject | None = None) -> Request:
     url = url_of(step, scope, api)
     body, content_type = body_of(step, scope, provider_options or {})
-    return Request(step.method, url, body, content_type, headers_of(step, scope))
+    headers = scope.texts(step.headers)
+    for name, value in headers.items():
+        if not HEADER_VALUE.fullmatch(value):
+            raise MediaError(scope.code, f"{scope.verb}: the header {name} takes only one line of ASCII")
+    return Request(step.method, url, body, content_type, headers)
 
 
 def url_of(step: Step, scope: Scope, api: Api) -> str:
@@ -71,14 +75,6 @@ def url_of(step: Step, scope: Scope, api: Api) -> str:
     query = "&".join(f"{percent_encoded(name)}={percent_encoded(text)}" for name, text in pairs)
     url = url.partition("#")[0]
     return f"{url}&{query}" if "?" in url else f"{url}?{query}"
-
-
-def headers_of(step: Step, scope: Scope) -> dict[str, str]:
-    headers = scope.texts(step.headers)
-    for name, value in headers.items():
-        if not HEADER_VALUE.fullmatch(value):
-            raise MediaError(scope.code, f"{scope.verb}: the header {name} takes only one line of ASCII")
-    return headers
 
 
 def body_of(step: Step, scope: Scope, provider_options: JsonObject) -> tuple[bytes | None, str | None]:

@@ -64,10 +64,12 @@ def test_a_header_is_the_text_or_is_refused(text):
     step = {"headers": {"X": "{a}"}}
 
     if all(" " <= character <= "~" or character == "\t" for character in text):
-        assert steps.headers_of(steps.Step(step, "POST"), scope(a=text)) == {"X": text}
+        assert steps.request_of(steps.Step(step, "POST"), scope(a=text), Api("http://base/", {})).headers == {
+            "X": text
+        }
     else:
         with pytest.raises(MediaError, match="header X"):
-            steps.headers_of(steps.Step(step, "POST"), scope(a=text))
+            steps.request_of(steps.Step(step, "POST"), scope(a=text), Api("http://base/", {}))
 
 
 @given(name=texts.filter(lambda name: name != "f"), text=texts, content=st.binary())
