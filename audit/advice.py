@@ -75,27 +75,29 @@ _FOR_ANY_CLIENT = (
 )
 
 
-def advice_for(run: Run) -> Iterator[str]:
+def advice_for(run: Run) -> dict[str, list[str]]:
+    """By harm."""
+    advice: dict[str, list[str]] = {}
     for problem in run.problems:
-        name, text = name_of(problem), f"{run.id}: {problem['where']} {problem['message']}"
-        fitting = (
-            advice
-            for harm, where, advice in _FOR_ANY_CLIENT
-            if harm == name and wildcard(where).fullmatch(text)
-        )
-        if advice := next(fitting, None):
-            yield f"To mend it, {advice}."
-    yield from _for_its_sdk(run)
+        if name := name_of(problem):
+            text = f"{run.id}: {problem['where']} {problem['message']}"
+            fitting = (
+                each
+                for harm, where, each in _FOR_ANY_CLIENT
+                if harm == name and wildcard(where).fullmatch(text)
+            )
+            first = next(fitting)
+            advice[name] = [f"{first[0].upper()}{first[1:]}.", *_for_its_sdk(run, name)]
+    return advice
 
 
-def _for_its_sdk(run: Run) -> Iterator[str]:
+def _for_its_sdk(run: Run, harm: str) -> Iterator[str]:
     """An SDK is known by its User-Agent."""
     agents = {agent for visit in run.visits for agent in visit.exchange.header_values("User-Agent")}
-    found = set(map(name_of, run.problems))
     for sdk in _known_sdks():
         if any(map(wildcard(sdk["userAgent"]).fullmatch, agents)):
             for mend in sdk["mends"]:
-                if mend["harm"] in found and any(wildcard(each).fullmatch(run.id) for each in mend["runs"]):
+                if mend["harm"] == harm and any(wildcard(each).fullmatch(run.id) for each in mend["runs"]):
                     yield f"With {sdk['name']}: {mend['advice']}"
             return
 

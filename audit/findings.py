@@ -1,15 +1,15 @@
 """A run as a case of the report: what the program did, in plain words, and what would mend it."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from mediaconform.conformance.judge.matching import Problem
-from mediaconform.conformance.reports.model import CaseReport, Observation, name_findings
+from mediaconform.conformance.reports.model import CaseReport, Observation, Story, name_findings
 from mediaconform.conformance.reports.text import counted
 from mediaconform.conformance.runner.observing import Observer
 
 from .advice import advice_for
 from .run import Run
+from .timeline import timeline_of
 
 _NOT_PLAYED: Problem = {
     "where": "the run",
@@ -37,29 +37,35 @@ def case_report(run: Run, providers: list[str], rerun: str, *, strict: bool) -> 
         "requirements": [problem["requirement"] for problem in problems if "requirement" in problem],
         "verdict": "error" if is_an_error else "warn" if problems else "pass",
         "durationMs": round(run.duration_ms),
-        "note": " ".join([*_story(run), *advice_for(run)]),
     }
+    story = _story(run)
+    advice = [sentence for each in story["advice"].values() for sentence in each]
+    case["note"] = " ".join([story["when"], story["cost"], story["ending"], *advice])
     name_findings(case, problems, strict=strict)
     if problems:
-        case["failure"] = _observation(run, problems)
-        case["rerun"] = rerun
+        case["failure"], case["story"], case["rerun"] = _observation(run, problems), story, rerun
     return case
 
 
-def _story(run: Run) -> Iterator[str]:
-    yield run.program.trouble.words
+def _story(run: Run) -> Story:
     starts = sum(visit.step == "start" for visit in run.visits)
     billings = [visit.job.billing for visit in run.visits if visit.started_job and visit.job]
     charges = counted(billings.count("billed"), "charge")
     if unknown := billings.count("unknown"):
         charges += f" and perhaps {unknown} more"
     if run.ending:
-        ending = run.ending.words
+        ending = f"It {run.ending.words}."
     else:
         ending = (
-            "was stopped at the harm" if run.ended_at_harm else f"was still going {when_it_was_stopped(run)}"
+            "We stopped it there." if run.ended_at_harm else f"It was still going {when_it_was_stopped(run)}."
         )
-    yield f"The program sent {counted(starts, 'start')}, ran up {charges}, and {ending}."
+    return {
+        "when": run.program.trouble.words,
+        "ending": ending,
+        "cost": f"The program sent {counted(starts, 'start')}, and ran up {charges}.",
+        "timeline": timeline_of(run.visits),
+        "advice": advice_for(run),
+    }
 
 
 def when_it_was_stopped(run: Run) -> str:
@@ -77,5 +83,5 @@ def _observation(run: Run, problems: list[Problem]) -> Observation:
         answer = {} if run.ending.status is None else {"exitStatus": run.ending.status}
         answer |= {name: text for name, text in said.items() if text}
         answer["files"] = {name: f"{size} bytes" for name, size in run.program.file_sizes.items()}
-    observer, exchanges = Observer(run.secrets, run.world.origins), [visit.exchange for visit in run.visits]
+    observer, exchanges = Observer(run.secrets, places={}), [visit.exchange for visit in run.visits]
     return observer.observe_parts({}, answer, exchanges, "" if run.ended_at_harm else log, problems)

@@ -67,7 +67,9 @@ class Auditing(Judging):
 
     async def _audit(self, audit: Audit, auditor: Auditor) -> None:
         plan, name = self._plan, audit.launch.command
-        audited = _Audited(audit, {"name": name, "command": name, "capabilities": [], "cases": []})
+        audited = _Audited(
+            audit, {"name": name, "kind": "audit", "command": name, "capabilities": [], "cases": []}
+        )
         self._audited.append(audited)
         clean_run = await auditor.run_with_no_fault()
         providers = [auditor.provider.name] if auditor.provider else clean_run.providers
@@ -93,9 +95,8 @@ class Auditing(Judging):
         )
         if not clean_run.outcome.files and any(visit.job and visit.job.files for visit in clean_run.visits):
             where = "in $MEDIACONFORM_OUT" if audit.no_sandbox else "that we can tell as media"
-            self.notes.append(
-                f"No file was judged, since {name} saves none {where}. It may deliver where we cannot see."
-            )
+            note = f"No file was judged, since it saves none {where}. It may deliver where we cannot see."
+            audited.report["notes"] = [note]
         with progress_bar(printable(name), len(faults), in_a_pipe=True) as step:
             await auditor.sweep(faults, lambda run: step(audited.add(run)))
 
@@ -112,7 +113,8 @@ class Auditing(Judging):
                 self._hold_against(each.baseline, [port], interrupted)
             names.append(unique_name(port["name"], names))
             port["name"] = names[-1]
-            self.notes += _notes(each)
+            if notes := _notes(each):
+                port["notes"] = [*port.get("notes", ()), *notes]
         return self._report([each.report for each in self._audited], interrupted)
 
 

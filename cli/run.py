@@ -36,6 +36,7 @@ from .session import Session
               help="Fail a port that does not declare this.")  # fmt: skip
 @baseline_options
 @outputs.options
+@click.option("--no-reports", is_flag=True, help="Leave alone the reports that the config file names.")
 @click.option("--jobs", type=click.IntRange(1, 256), help="Adapters at once. [default: by the cores]")
 @click.option("--pass-env", multiple=True, metavar="NAME", help="Let the adapter see this variable.")
 @click.option("--timeout", type=click.FloatRange(0.1, 86400), metavar="SECONDS",

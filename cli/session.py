@@ -24,7 +24,7 @@ from mediaconform.conformance.reports.model import (
     capability_of,
     unique_name,
 )
-from mediaconform.conformance.reports.text import printable
+from mediaconform.conformance.reports.text import counted, printable
 from mediaconform.conformance.runner.pool import Port
 from mediaconform.specs import own_specs
 
@@ -66,6 +66,7 @@ class Session(Judging):
         self._shards: Shards | None = None
         self._assignments: list[_Assignment] = []
         self._stopped = False
+        self._slow_cases: list[Case] = []  # that were left out
         self._baseline: Baseline | None = None
 
     async def run(self) -> None:
@@ -110,6 +111,7 @@ class Session(Judging):
         chosen = [case for case in selected if plan.slow or not case.slow or case.id in named]
         if not chosen:
             raise UsageError("only slow cases were chosen. Add --slow to run them.")
+        self._slow_cases = [case for case in selected if case.slow and not (plan.slow or case.id in named)]
         if plan.shard:
             self._shards = plan.shard.label(chosen)
             return plan.shard.take(chosen)
@@ -157,6 +159,8 @@ class Session(Judging):
             report["shards"] = self._shards
         if missing := [capability for capability in entrant.required if capability not in declared]:
             report["missingCapabilities"] = missing
+        if slow := sum(map(port.supports, self._slow_cases)):
+            report["notes"] = [f"Not judged without --slow: {counted(slow, 'case')}."]
         return report
 
     async def _judge(self, assignment: _Assignment) -> None:
@@ -175,7 +179,7 @@ class Session(Judging):
 
             await assignment.port.judge(assignment.cases, on_verdict)
         if assignment.port.seems_cut_off:
-            self.notes.append(
+            report.setdefault("notes", []).append(
                 f"No request of {report['name']} reached the fake server, which listens on this machine's "
                 "127.0.0.1. If the adapter runs in a container, give it the host's network (--network host). "
                 "If it has a proxy of its own, exempt 127.0.0.1."

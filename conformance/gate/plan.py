@@ -75,6 +75,8 @@ def make_plan(given: Mapping[str, Any], formats: Sequence[str]) -> Plan:
     config, from_file = settings_in_config(given.get("config"), ignored="no_config" in given)
     check_capabilities([*given.get("require", ()), *given.get("capability", ())])
     settings = {**from_file, **given}
+    names_reports = any(name in from_file for name in formats)
+    with_reports = given if given.get("no_reports") else settings
     plan = Plan(
         entrants=_entrants(settings, config),
         cases=settings.get("cases", ()),
@@ -90,10 +92,10 @@ def make_plan(given: Mapping[str, Any], formats: Sequence[str]) -> Plan:
         baseline=settings.get("baseline"),
         update_baseline=given.get("update_baseline", False),
         reason=given.get("reason"),
-        outputs={name: settings[name] for name in formats if name in settings},
+        outputs={name: with_reports[name] for name in formats if name in with_reports},
         config=config,
         config_cases=from_file.get("cases", ()),
-        rerun_words=_rerun_words(given),
+        rerun_words=[*_rerun_words(given), *(["--no-reports"] if names_reports else [])],
     )
     if given.get("need_port") and not plan.names_a_port:
         raise UsageError("there is no port to judge. Give --adapter, or a config file with a [[port]].")

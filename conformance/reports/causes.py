@@ -1,8 +1,7 @@
-"""Groups a port's failures by the one fix that would mend them, and names each group by the check that failed."""
+"""Puts each case that fails or warns in one cause: the cases that one fix would mend."""
 
 import os
 import re
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -10,11 +9,12 @@ from mediaconform.specs.requirements import requirements
 
 from ..judge.harms import HARMS, name_of
 from ..judge.matching import Harm, Problem
+from .audits import sentence_of
 from .model import CaseReport, Cause, PortReport
+from .reruns import Reruns
 
 # A fault that shows in the cases of this many rules is not about any of them.
 _WIDESPREAD = 3
-_MOST_PATTERNS = 6
 
 # The rule behind each part of a call, for a fault that is widespread there. The first match counts.
 _RULE_OF_PLACE = {
@@ -43,21 +43,35 @@ def add_causes(port: PortReport) -> None:
     port["harms"] = [name for name in HARMS if any(name in case.get("harms", ()) for case in port["cases"])]
     port["risks"] = [name for name in HARMS if any(name in case.get("risks", ()) for case in port["cases"])]
     failed = [case for case in port["cases"] if case["verdict"] in ("fail", "error", "warn")]
-    harmless = [case for case in failed if not (case.get("harms") or case.get("risks"))]
-    causes = [*_of_harms(failed), *(_cause(rule, cases) for rule, cases in _groups(harmless))]
+    harmless = [case for case in failed if not _findings(case)]
+    reruns = Reruns(port)
+    causes = [_cause(rule, cases, reruns) for rule, cases in _groups(harmless)]
+    for harm, cases in _by_finding([case for case in failed if _findings(case)]):
+        cause = _cause(HARMS[harm].rule, cases, reruns, harm)
+        causes.append(cause | {"harm": harm} if cause["verdict"] == "fail" else cause | {"risk": harm})
     port["causes"] = sorted(causes, key=_worst_first)
 
 
-def example_of(cause: Cause, port: PortReport) -> CaseReport:
-    return next(case for case in port["cases"] if case["id"] == cause["example"])
+def _findings(case: CaseReport) -> list[Harm]:
+    """Those that gave the case its verdict."""
+    return case.get("risks", []) if case["verdict"] == "warn" else case.get("harms", [])
 
 
-def _of_harms(failed: Sequence[CaseReport]) -> Iterator[Cause]:
-    for harm, harm_rule in HARMS.items():
-        if cases := [case for case in failed if harm in case.get("harms", ())]:
-            yield _cause(harm_rule.rule, cases, harm) | {"harm": harm}
-        if cases := [case for case in failed if harm in case.get("risks", ())]:
-            yield _cause(harm_rule.rule, cases, harm) | {"risk": harm, "verdict": "warn"}
+def _by_finding(cases: Sequence[CaseReport]) -> Iterator[tuple[Harm, list[CaseReport]]]:
+    """In an audit, one harm may need several changes. A case with two findings goes to the rarer, to hide neither."""
+
+    def keys_of(case: CaseReport) -> list[tuple[Harm, bool, str]]:
+        advice = case["story"]["advice"] if "story" in case else {}
+        return [
+            (harm, case["verdict"] == "warn", "".join(advice.get(harm, ())[:1])) for harm in _findings(case)
+        ]
+
+    counts = Counter(key for case in cases for key in keys_of(case))
+    groups = defaultdict(list)
+    for case in cases:
+        keys = keys_of(case)
+        groups[min(keys, key=lambda key: (counts[key], key in groups))].append(case)
+    return ((harm, group) for (harm, _, _), group in groups.items())
 
 
 def _groups(cases: Sequence[CaseReport]) -> list[tuple[str, list[CaseReport]]]:
@@ -127,43 +141,32 @@ def _difference(expected: str, actual: str) -> tuple[str, str]:
     return "".join(wanted[shared : shared + 1]), "".join(found[shared : shared + 1])
 
 
-def _cause(rule: str, cases: Sequence[CaseReport], harm: Harm | None = None) -> Cause:
-    def plainest(case: CaseReport) -> tuple[bool, bool, int]:
+def _cause(rule: str, group: Sequence[CaseReport], reruns: Reruns, harm: Harm | None = None) -> Cause:
+    def plainest(case: CaseReport) -> tuple[bool, bool, int, int]:
         shows_it = name_of(_first_problem(case, harm)) == harm
-        return not shows_it, case["requirements"][:1] != [rule], len(case.get("failure", {}).get("trace", ()))
+        requests = len(case.get("failure", {}).get("trace", ()))
+        return not shows_it, case["requirements"][:1] != [rule], len(_findings(case)), requests
 
+    failing = [case for case in group if case["verdict"] != "warn"]
+    cases = failing or group
     example = min(cases, key=plainest)
-    problem = _first_problem(example, harm)
-    known = requirements().get(rule)
-    only_warns = all(case["verdict"] == "warn" for case in cases)
-    is_should = (only_warns and not harm) or (known is not None and known.level == "should")
+    problem, known = _first_problem(example, harm), requirements().get(rule)
     cause: Cause = {
         "requirement": rule,
-        "level": "should" if is_should else "must",
-        "verdict": "warn" if only_warns else "fail",
-        "summary": f"{problem['where']} {problem['message']}",
+        "level": known.level if known else "must" if failing else "should",
+        "verdict": "fail" if failing else "warn",
+        "summary": sentence_of(problem) if "story" in example else f"{problem['where']} {problem['message']}",
         "example": example["id"],
         "cases": [case["id"] for case in cases],
     }
-    if " -- " in example.get("rerun", ""):  # an audit's, which replays one fault
-        cause["rerun"] = example["rerun"]
-    elif "rerun" in example:
-        command = shlex.split(example["rerun"])[:-2]  # less its own -k
-        cause["rerun"] = shlex.join(
-            [*command, *(word for each in _patterns(cause["cases"]) for word in ("-k", each))]
-        )
+    if len(cases) < len(group):
+        cause["warnings"] = [case["id"] for case in group if case["verdict"] == "warn"]
+    if "rerun" in example:
+        cause["rerun"] = reruns.command(example, cause["cases"])
     return cause
 
 
-def _patterns(ids: Sequence[str]) -> list[str]:
-    """The ids, or where they are too many for a command, the smallest folders that hold them all."""
-    patterns = list(ids)
-    depth = max(id.count("/") for id in ids)
-    while len(patterns) > _MOST_PATTERNS and depth:
-        patterns = list(dict.fromkeys("/".join(id.split("/")[:depth]) for id in ids))
-        depth -= 1
-    return patterns
-
-
-def _worst_first(cause: Cause) -> tuple[bool, bool, bool, int]:
-    return "harm" not in cause, cause["verdict"] == "warn", cause["level"] == "should", -len(cause["cases"])
+def _worst_first(cause: Cause) -> tuple[bool, int, bool, int]:
+    finding = cause.get("harm", cause.get("risk"))
+    rank = list(HARMS).index(finding) if finding else len(HARMS)
+    return cause["verdict"] == "warn", rank, cause["level"] == "should", -len(cause["cases"])

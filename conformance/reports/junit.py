@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from .model import CaseReport, Cause, PortReport, Report, objections, run_objections, scope
-from .terminal import cause_title, harm_sentences, plain_cause, risk_sentences
-from .text import first_problem, plain_failure, printable
+from .audits import finding_of_case
+from .model import CaseReport, Cause, PortReport, Report, is_audit, objections, run_objections, scope
+from .terminal import cause_title, harm_sentences, plain_case, plain_cause, remarks, risk_sentences
+from .text import first_problem, printable
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -34,16 +35,16 @@ def _suite(port: PortReport) -> Element:
         "harms": " ".join(port["harms"]),
         "risks": " ".join(port["risks"]),
     }
-    causes = [("cause", f"{cause_title(cause)}: {cause['summary']}") for cause in port["causes"]]
+    causes = [("cause", f"{cause_title(cause, port)}: {cause['summary']}") for cause in port["causes"]]
     for key, value in (*facts.items(), *causes):
         if value:
             SubElement(properties, "property", name=key, value=printable(value))
-    # A case with two causes goes under the worse.
-    cause_of = {id: cause for cause in reversed(port["causes"]) for id in cause["cases"]}
+    cause_of = {id: cause for cause in port["causes"] for id in cause["cases"]}
     suite.extend([_case(case, port, cause_of.get(case["id"])) for case in port["cases"]])
     suite.extend(list(_gate(name, objections(port))))
     sentences = [*harm_sentences(port), *risk_sentences(port)]
     told = [*map(printable, sentences), *(plain_cause(cause, port) for cause in port["causes"])]
+    told += map(printable, remarks(port))
     if told:
         SubElement(suite, "system-out").text = "\n\n".join(told)
     return suite
@@ -59,13 +60,13 @@ def _case(case: CaseReport, port: PortReport, cause: Cause | None) -> Element:
     elif case["verdict"] == "known-failure":
         SubElement(element, "skipped", message=printable(f"known failure: {case.get('reason', '')}"))
     elif case["verdict"] == "warn":
-        SubElement(element, "system-out").text = plain_failure(case, port["name"])
+        SubElement(element, "system-out").text = plain_case(case, port)
     elif cause:
         tag = "failure" if case["verdict"] == "fail" else "error"
-        outcome = SubElement(
-            element, tag, message=printable(first_problem(case, cause["requirement"])), type=case["verdict"]
+        message = finding_of_case(case).title if is_audit(port) else first_problem(case, cause["requirement"])
+        SubElement(element, tag, message=printable(message), type=case["verdict"]).text = plain_case(
+            case, port
         )
-        outcome.text = plain_failure(case, port["name"])
     return element
 
 

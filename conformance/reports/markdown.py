@@ -6,6 +6,7 @@ Every text from outside is in a code span or block, the one place where it makes
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from .audits import finding_of_cause
 from .model import (
     VERDICTS,
     Cause,
@@ -15,17 +16,27 @@ from .model import (
     by_capability,
     conforms,
     headline,
+    is_audit,
     objections,
     passes,
     run_objections,
     scope,
     tally,
 )
-from .terminal import cause_title, change_counts, change_move, harm_sentences, plain_cause, risk_sentences
+from .terminal import (
+    cause_title,
+    change_counts,
+    change_move,
+    harm_sentences,
+    plain_cause,
+    remarks,
+    risk_sentences,
+)
 from .text import WORDS, clipped
 
 MAX_CHARACTERS = 60_000  # a comment holds 65,536
 _LISTED = 50
+_LONGEST_COMMAND = 1000
 _EXPLAINED = 10
 _EXPLANATION_CHARACTERS = 4000
 
@@ -45,16 +56,23 @@ def _blocks(report: Report) -> Iterator[str]:
     yield from run_objections(report)
     yield from _section("Harms", [_code(text, 400) for port in ports for text in harm_sentences(port)])
     yield from _section("Risks", [_code(text, 400) for port in ports for text in risk_sentences(port)])
+    only_audits = all(map(is_audit, ports))
     if ports:
-        yield _table(["Port", *(WORDS[verdict].capitalize() for verdict in VERDICTS)], map(_totals, ports))
-        yield _matrix(ports)
+        counts = [WORDS[verdict].capitalize() for verdict in VERDICTS]
+        yield _table(["Program" if only_audits else "Port", *counts], map(_totals, ports))
+    if not only_audits:
+        yield _matrix([port for port in ports if not is_audit(port)])
     gate = [f"{_code(port['name'])}: {_code(text, 400)}" for port in ports for text in objections(port)]
-    yield from _section("The gate", gate)
+    yield from _section("Also fails" if only_audits else "The gate", gate)
+    notes = [f"{_code(port['name'])}: {_code(text, 400)}" for port in ports for text in remarks(port)]
+    yield from _section("Notes", notes)
     if "changes" in report:
         yield f"### Changes\n\n{change_counts(report['changes'])}"
         yield from _list([_change(change) for change in report["changes"]])
     causes = [(port, cause) for port in ports for cause in port["causes"]]
-    yield from _section("Causes", [_cause(cause, port) for port, cause in causes])
+    yield from _section(
+        "Findings" if only_audits else "Causes", [_cause(cause, port) for port, cause in causes]
+    )
     known = [
         f"{_code(port['name'])} {_code(case['id'])}: {_code(case.get('reason', ''))}"
         for port in ports
@@ -63,15 +81,23 @@ def _blocks(report: Report) -> Iterator[str]:
     ]
     for number, (port, cause) in enumerate(causes[:_EXPLAINED], 1):
         explanation = _fenced(plain_cause(cause, port))
-        yield f"<details><summary>Cause {number} in full</summary>\n\n{explanation}\n\n</details>"
+        summary = f"<summary>{'Finding' if only_audits else 'Cause'} {number} in full</summary>"
+        yield f"<details>{summary}\n\n{explanation}\n\n</details>"
     yield from _section("Known failures", known)
 
 
 def _cause(cause: Cause, port: PortReport) -> str:
     mark = "⚠️" if cause["verdict"] == "warn" else "❌"
-    example = f"{_code(cause['example'])}: {_code(cause['summary'])}"
-    rerun = f". Rerun: {_code(cause['rerun'], 1000)}" if "rerun" in cause else ""
-    return f"{mark} {_code(port['name'])} {_code(cause_title(cause))}, such as {example}{rerun}"
+    title = f"{mark} {_code(port['name'])} {_code(cause_title(cause, port))}"
+    if is_audit(port):
+        facts = finding_of_cause(cause, port).facts
+        return title + "".join(f"\n  - {name}: {_code(text, 600)}" for name, text in facts)
+    rerun = (
+        f". Rerun: {_code(cause['rerun'], _LONGEST_COMMAND)}"
+        if 0 < len(cause.get("rerun", "")) <= _LONGEST_COMMAND
+        else ""
+    )
+    return f"{title}, such as {_code(cause['example'])}: {_code(cause['summary'])}{rerun}"
 
 
 def _totals(port: PortReport) -> list[str]:

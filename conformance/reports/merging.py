@@ -51,6 +51,8 @@ def _joined(parts: Sequence[_Part]) -> PortReport:
         joined["stale"] = list(stale.values())
     if missing := [name for port in ports for name in port.get("missingCapabilities", ())]:
         joined["missingCapabilities"] = list(dict.fromkeys(missing))
+    if notes := [note for port in ports for note in port.get("notes", ())]:
+        joined["notes"] = list(dict.fromkeys(notes))
     if selections := [port["selection"] for port in ports if "selection" in port]:
         joined["selection"] = " ".join(dict.fromkeys(selections))
     if "shards" in joined:

@@ -40,6 +40,25 @@ class Observation(TypedDict):
     stderr: str
 
 
+class Moment(TypedDict):
+    """A line of an audit's timeline."""
+
+    atMs: float
+    requests: list[int]  # the first and the last, counting from 1
+    text: str
+    charge: NotRequired[str]  # billed, or unknown
+
+
+class Story(TypedDict):
+    """One run of an audit, for the program's developer."""
+
+    when: str
+    ending: str
+    cost: str
+    timeline: list[Moment]
+    advice: dict[str, list[str]]  # by harm
+
+
 class CaseReport(TypedDict):
     id: str
     needs: list[str]
@@ -53,6 +72,7 @@ class CaseReport(TypedDict):
     rerun: NotRequired[str]
     reason: NotRequired[str]  # from the baseline
     failure: NotRequired[Observation]
+    story: NotRequired[Story]
 
 
 class Cause(TypedDict):
@@ -66,6 +86,7 @@ class Cause(TypedDict):
     summary: str
     example: str
     cases: list[str]
+    warnings: NotRequired[list[str]]  # more cases of a cause that fails, which only warn
     rerun: NotRequired[str]
 
 
@@ -84,6 +105,7 @@ class Shards(TypedDict):
 
 class PortReport(TypedDict):
     name: str
+    kind: NotRequired[Literal["audit"]]
     version: NotRequired[str]
     command: NotRequired[str]
     capabilities: list[str]
@@ -97,6 +119,7 @@ class PortReport(TypedDict):
     unfinished: NotRequired[int]
     missingCapabilities: NotRequired[list[str]]
     stale: NotRequired[list[StaleEntry]]
+    notes: NotRequired[list[str]]  # such as what was not judged
 
 
 class Change(TypedDict):
@@ -125,6 +148,15 @@ def name_findings(case: CaseReport, problems: Sequence[Problem], *, strict: bool
         case["risks"] = risks
 
 
+def is_audit(port: PortReport) -> bool:
+    """An older report does not say so, but only an audit has no version."""
+    return "kind" in port or ("version" not in port and port.get("command") == port["name"])
+
+
+def example_of(cause: Cause, port: PortReport) -> CaseReport:
+    return next(case for case in port["cases"] if case["id"] == cause["example"])
+
+
 def tally(port: PortReport) -> Counter[Verdict]:
     return Counter(case["verdict"] for case in port["cases"])
 
@@ -142,7 +174,9 @@ def objections(port: PortReport) -> list[str]:
         numbers = ", ".join(f"{number}/{port['shards']['count']}" for number in absent)
         found.append(f"Incomplete: there is no report of shard {numbers}.")
     if unfinished := port.get("unfinished"):
-        found.append(f"Incomplete: the run stopped with {unfinished} of its cases not judged.")
+        found.append(
+            f"Incomplete: the run stopped with {unfinished} of its {'runs' if is_audit(port) else 'cases'} not judged."
+        )
     elif all(case["verdict"] == "unsupported" for case in port["cases"]):
         found.append("No case was judged, so it does not conform.")
     return [*found, *map(stale_sentence, port.get("stale", ()))]
@@ -178,11 +212,22 @@ def headline(report: Report) -> str:
     total, bad = len(report["ports"]), sum(not conforms(port) for port in report["ports"])
     if run_objections(report):
         return "The run is incomplete"
+    if all(map(is_audit, report["ports"])):
+        return _audit_headline(report["ports"], bad)
     if bad:
         subject = "The port" if total == 1 else f"{bad} of {total} ports"
         return f"{subject} {'fails' if bad == 1 else 'fail'} the gate"
     subject = "The port passes" if total == 1 else f"All {total} ports pass"
     return f"{subject} the gate" + (", on a part of the cases" if any(map(scope, report["ports"])) else "")
+
+
+def _audit_headline(ports: Sequence[PortReport], bad: int) -> str:
+    if bad:
+        subject = "The program" if len(ports) == 1 else f"{bad} of {len(ports)} programs"
+        is_harmful = sum(any("harms" in case for case in failures(port)) for port in ports) == bad
+        return f"{subject} {'can do harm' if is_harmful else 'did not pass the audit'}"
+    excused = " new" * any(port.get("harms") for port in ports)
+    return f"No{excused} harm was found" + (", in a part of the runs" if any(map(scope, ports)) else "")
 
 
 def scope(port: PortReport) -> str:

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from click import style, unstyle
 
+from mediaconform.specs.capabilities import NEEDS
+
 from ..judge.harms import HARMS, name_of
-from .causes import example_of
+from . import audits
 from .model import (
     VERDICTS,
     CaseReport,
@@ -14,15 +16,28 @@ from .model import (
     Change,
     PortReport,
     Report,
+    example_of,
+    is_audit,
     objections,
     run_objections,
     scope,
     tally,
 )
-from .text import COLOURS, WORDS, failure_lines, observation_lines, printable, problem_lines, rule_lines
+from .text import (
+    COLOURS,
+    WORDS,
+    counted,
+    failure_lines,
+    observation_lines,
+    printable,
+    problem_lines,
+    rerun_lines,
+    rule_lines,
+)
 
 _CAUSES_WITH_THEIR_WIRE = 3
 _PROBLEMS_OF_AN_EXAMPLE = 3
+_NAMED_WARNINGS = 8
 
 
 def report_lines(report: Report, *, verbose: bool = False) -> Iterator[str]:
@@ -40,64 +55,94 @@ def report_lines(report: Report, *, verbose: bool = False) -> Iterator[str]:
     for port in report["ports"]:
         yield summary_line(port)
         yield from ("  " + style(printable(sentence), fg="red") for sentence in objections(port))
+        yield from ("  " + printable(sentence) for sentence in [*_warning_sentences(port), *remarks(port)])
     yield from run_objections(report)
 
 
 def harm_sentences(port: PortReport) -> Iterator[str]:
     for harm in port["harms"]:
         cases = [case for case in port["cases"] if harm in case.get("harms", ())]
-        yield f"{port['name']} {HARMS[harm].words} ({harm}: {_counted(cases)})."
+        yield f"{port['name']} {HARMS[harm].words} ({harm}: {_counted(cases, port)})."
 
 
 def risk_sentences(port: PortReport) -> Iterator[str]:
     for risk in port["risks"]:
         cases = [case for case in port["cases"] if risk in case.get("risks", ())]
-        yield f"{port['name']} {HARMS[risk].risk_words} (a risk of {risk}: {_counted(cases)})."
+        yield f"{port['name']} {HARMS[risk].risk_words} (a risk of {risk}: {_counted(cases, port)})."
 
 
-def _counted(cases: Sequence[CaseReport]) -> str:
+def remarks(port: PortReport) -> list[str]:
+    """What a pass does not cover. Every format shows these same sentences."""
+    unsupported = [case for case in port["cases"] if case["verdict"] == "unsupported"]
+    lacking = {name for case in unsupported for name in case["needs"]} - set(port["capabilities"])
+    names = ", ".join(name for name in dict.fromkeys([*NEEDS, *sorted(lacking)]) if name in lacking)
+    undeclared = [f"Not judged, as it does not declare them: {names}."] if lacking else []
+    return [*undeclared, *port.get("notes", ())]
+
+
+def _warning_sentences(port: PortReport) -> Iterator[str]:
+    """An audit's warnings are its risks, which are told in full."""
+    warning = [cause for cause in port["causes"] if cause["verdict"] == "warn" and not is_audit(port)]
+    named = [
+        f"{cause['requirement'] or 'no rule'} ({len(cause['cases'])})" for cause in warning[:_NAMED_WARNINGS]
+    ]
+    if warning:
+        more = f" and {len(warning) - len(named)} more" if len(warning) > len(named) else ""
+        yield f"Warnings, which --verbose shows and --strict fails: {', '.join(named)}{more}."
+
+
+def _counted(cases: Sequence[CaseReport], port: PortReport) -> str:
     known = sum(case["verdict"] == "known-failure" for case in cases)
-    return _cases(len(cases)) + (
-        f", {'all' if known == len(cases) else known} in the baseline" if known else ""
-    )
+    excused = f", {'all' if known == len(cases) else known} in the baseline" if known else ""
+    return counted(len(cases), "run" if is_audit(port) else "case") + excused
 
 
-def cause_title(cause: Cause) -> str:
+def cause_title(cause: Cause, port: PortReport) -> str:
+    if is_audit(port):
+        return audits.finding_of_cause(cause, port).title
     kind = f"a risk of {cause['risk']}" if "risk" in cause else cause.get("harm", cause["level"])
-    return f"{cause['requirement'] or 'No rule'} ({kind}), {_cases(len(cause['cases']))}"
+    more = f", and {len(cause['warnings'])} more with a warning" if "warnings" in cause else ""
+    return f"{cause['requirement'] or 'No rule'} ({kind}), {counted(len(cause['cases']), 'case')}{more}"
 
 
 def plain_cause(cause: Cause, port: PortReport) -> str:
     return unstyle("\n".join(_cause_lines(cause, port, with_wire=True))).rstrip()
 
 
-def _cases(count: int) -> str:
-    return f"{count} case" + ("" if count == 1 else "s")
+def plain_case(case: CaseReport, port: PortReport) -> str:
+    return unstyle("\n".join(_case_lines(case, port))).rstrip()
+
+
+def _case_lines(case: CaseReport, port: PortReport) -> Iterator[str]:
+    return audits.case_lines(case) if is_audit(port) else failure_lines(case, port["name"])
 
 
 def _port_lines(port: PortReport, verbose: bool) -> Iterator[str]:
-    left_out = False
-    for number, cause in enumerate(port["causes"]):
-        with_wire = not verbose and number < _CAUSES_WITH_THEIR_WIRE and cause["verdict"] == "fail"
-        yield from _cause_lines(cause, port, with_wire=with_wire)
-        left_out |= len(cause["cases"]) > 1 or not with_wire
+    shown = [cause for cause in port["causes"] if verbose or is_audit(port) or cause["verdict"] == "fail"]
+    for number, cause in enumerate(shown):
+        yield from _cause_lines(cause, port, with_wire=not verbose and number < _CAUSES_WITH_THEIR_WIRE)
     if verbose:
         for case in port["cases"]:
             if case["verdict"] in ("fail", "error", "warn"):
-                yield from failure_lines(case, port["name"])
-    elif left_out:
+                yield from _case_lines(case, port)
+    elif shown and is_audit(port):
+        yield "Add --verbose to see each run's requests and output.\n"
+    elif len(shown) > _CAUSES_WITH_THEIR_WIRE or any(len(cause["cases"]) > 1 for cause in shown):
         yield "Add --verbose to see every case in full, or choose one with -k.\n"
 
 
 def _cause_lines(cause: Cause, port: PortReport, *, with_wire: bool) -> Iterator[str]:
+    if is_audit(port):
+        yield from audits.cause_lines(cause, port)
+        return
     example = example_of(cause, port)
     verdict = "error" if example["verdict"] == "error" else cause["verdict"]
     label = style(verdict.upper(), fg=COLOURS[verdict], bold=True)
-    yield f"{label} {style(printable(cause_title(cause)), bold=True)} {printable('in ' + port['name'])}"
+    yield f"{label} {style(printable(cause_title(cause, port)), bold=True)} {printable('in ' + port['name'])}"
     yield from rule_lines(cause["requirement"])
     failure = example.get("failure")
     call = f", call {failure['call'] + 1}" if failure and failure["call"] else ""
-    context = f" ({failure['face']} face{call})" if failure and failure["face"] != "command" else ""
+    context = f" ({failure['face']} face{call})" if failure else ""
     yield f"  {style('Example', bold=True)}  {printable(example['id'])}{context}"
     if "note" in example:
         yield f"    {printable(example['note'])}"
@@ -107,8 +152,7 @@ def _cause_lines(cause: Cause, port: PortReport, *, with_wire: bool) -> Iterator
         yield from problem_lines(problems if with_wire else problems[:_PROBLEMS_OF_AN_EXAMPLE])
     if failure and with_wire:
         yield from observation_lines(failure)
-    if "rerun" in cause:
-        yield f"  {style('Rerun', bold=True)}  {printable(cause['rerun'])}"
+    yield from rerun_lines(cause, example)
     yield ""
 
 

@@ -13,6 +13,7 @@ from mediaconform.specs.requirements import requirements
 from ..judge.matching import Problem
 from .model import (
     CaseReport,
+    Cause,
     Observation,
 )
 
@@ -40,6 +41,7 @@ _CI_COMMAND = re.compile(r"^(\s*):(?=:)|#(?=#(?:vso)?\[)")
 _ROUTINE_HEADERS = {"host", "accept-language", "connection", "content-length", "sec-fetch-mode"}
 _SHOWN_LOG_LINES = 30
 _SHOWN_EXCHANGES = 12
+_SHOWN_OF_A_CHOICE = 600  # characters of -k options. The reports have a longer command whole
 
 
 def visible(text: str) -> str:
@@ -84,13 +86,12 @@ def failure_lines(case: CaseReport, port_name: str) -> Iterator[str]:
         return
     failure = case["failure"]
     call = f", call {failure['call'] + 1}" if failure["call"] else ""
-    face = "" if failure["face"] == "command" else f", {failure['face']} face"
-    context = printable(f"({port_name}{face}{call})")
+    context = printable(f"({port_name}, {failure['face']} face{call})")
     yield f"{label} {style(printable(case['id']), bold=True)} {context}"
     for id in rules_of(case):
         yield from rule_lines(id)
     if "note" in case:
-        yield from _wrapped(f"Note: {case['note']}")
+        yield from wrapped(f"Note: {case['note']}")
     yield ""
     yield from problem_lines(failure["problems"])
     yield ""
@@ -102,7 +103,7 @@ def failure_lines(case: CaseReport, port_name: str) -> Iterator[str]:
 
 def rule_lines(id: str) -> list[str]:
     known = requirements().get(id)
-    return _wrapped(f"{id} ({known.document}): {known.text}" if known else id)
+    return wrapped(f"{id} ({known.document}): {known.text}" if known else id)
 
 
 def problem_lines(problems: Sequence[Problem]) -> Iterator[str]:
@@ -122,7 +123,7 @@ def observation_lines(observation: Observation) -> Iterator[str]:
     trace = observation["trace"]
     yield style("  Wire", bold=True) + ("" if trace else "   nothing was sent")
     for exchange in trace[:_SHOWN_EXCHANGES]:
-        yield from _exchange_lines(exchange)
+        yield from _exchange_lines(exchange, by_host=observation["face"] == "command")
     if len(trace) > _SHOWN_EXCHANGES:
         more = len(trace) - _SHOWN_EXCHANGES + sum(exchange.get("leftOutBefore", 0) for exchange in trace)
         yield f"    … and {more} more"
@@ -131,9 +132,11 @@ def observation_lines(observation: Observation) -> Iterator[str]:
         yield from (f"    | {clipped(line)}" for line in log.split("\n")[-_SHOWN_LOG_LINES:])
 
 
-def _exchange_lines(exchange: dict[str, Any]) -> Iterator[str]:
+def _exchange_lines(exchange: dict[str, Any], *, by_host: bool) -> Iterator[str]:
     margin = " " * 16
-    line = clipped(f"{exchange['method']} {{{exchange['origin']}}}{exchange['path']}")
+    hosts = [value for name, value in exchange["headers"] if by_host and name.lower() == "host"]
+    origin = hosts[0] if hosts else f"{{{exchange['origin']}}}"
+    line = clipped(f"{exchange['method']} {origin}{exchange['path']}")
     yield f"  {exchange['atMs']:>8.0f} ms > {line}" + (
         " (a library's resend)" if "resend" in exchange else ""
     )
@@ -149,8 +152,17 @@ def _exchange_lines(exchange: dict[str, Any]) -> Iterator[str]:
     )
 
 
-def _wrapped(text: str) -> list[str]:
-    lines = textwrap.wrap(visible(text), 110, initial_indent="  ", subsequent_indent="    ")
+def rerun_lines(cause: Cause, example: CaseReport) -> Iterator[str]:
+    if len(cause.get("rerun", "")) > len(example.get("rerun", "")) + _SHOWN_OF_A_CHOICE:
+        yield f"  {style('Rerun', bold=True)} the example: {printable(example['rerun'])}"
+    elif "rerun" in cause:
+        yield f"  {style('Rerun', bold=True)}   {printable(cause['rerun'])}"
+
+
+def wrapped(text: str, indent: int = 4) -> list[str]:
+    lines = textwrap.wrap(
+        visible(text), 110, initial_indent="  ", subsequent_indent=" " * indent, break_on_hyphens=False
+    )
     return [printable(line) for line in lines]
 
 

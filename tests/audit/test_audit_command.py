@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -35,15 +36,25 @@ def env(tmp_path):
 
 def test_a_finding_tells_what_happened_and_its_command_replays_it(tmp_path, env):
     done, port = audit(
-        tmp_path, "-k", "start/52*/once", "--html", "r.html", "--junit", "r.xml", *BUGGY, env=env
+        tmp_path, "-k", "start/52*/once", "--markdown", "r.md", "--junit", "r.xml", *BUGGY, env=env
     )
 
     assert (done.returncode, port["harms"]) == (1, ["second-charge"])
     assert findings(port) == {"start/524/once": ["second-charge"]}
-    assert (
-        "The first start met a gateway's HTTP 524. The program sent 2 starts, ran up 2 charges" in done.stdout
+    told = done.stdout.replace(port["name"], "")
+    assert re.search(
+        r"When +The first start met a gateway's HTTP 524\.\n"
+        r" +What +Request 2 starts paid work again.*\n"
+        r" +Cost +The program sent 2 starts, and ran up 2 charges\.\n"
+        r".* 1  start at replicate: a gateway's HTTP 524  \[charged]\n"
+        r".* 2  start at replicate: HTTP 201  \[charged]\n"
+        r" +Change +Send a start again only after a refusal",
+        told,
     )
-    assert done.stdout.count("> POST {server}/v1/models/acme/painter/predictions") == 2
+    for text in told, *((tmp_path / name).read_text() for name in ("r.md", "r.xml")):
+        assert not re.findall(r"(?i)\bports?\b|style|HARM-1|requests\[|\{server}", text)
+    in_full = cli("report", "report.json", "--verbose", cwd=tmp_path).stdout
+    assert in_full.count("/v1/models/acme/painter/predictions") == 2
     [cause] = port["causes"]
     again = cli(*shlex.split(cause["rerun"])[1:], cwd=tmp_path)
     assert (again.returncode, "1 passed, 1 failed" in again.stdout) == (1, True)

@@ -56,7 +56,7 @@ def test_a_risk_warns_and_strict_makes_it_a_harm(habit, tmp_path):
         [risk],
         {run_id: "warn"},
     )
-    assert f"{HARMS[risk].risk_words} (a risk of {risk}: 1 case)" in done.stdout
+    assert f"{HARMS[risk].risk_words} (a risk of {risk}: 1 run)" in done.stdout
     assert (strictly.returncode, strict_port["harms"], strict_port["risks"]) == (1, [risk], [])
 
 

@@ -43,7 +43,7 @@ def test_no_timeout_loses_the_result_and_no_deadline_is_not_judged(audit_of):
     done, port = audit_of(code, "-k", "poll/stall/once", "-k", "job/endless", "-k", "job/slow")
 
     assert findings(port) == {"poll/stall/once": ["lost-result"], "job/endless": "warn"}
-    assert "give each request a timeout" in done.stdout
+    assert "Give each request a timeout" in done.stdout
     assert "still going after an hour of its time: job/endless" in done.stdout
 
 

@@ -29,7 +29,7 @@ def test_a_broken_should_fails_only_a_strict_gate(team, config, words, verdict):
     done = team.run(*words)
 
     assert (team.verdicts()["b"], done.returncode) == (verdict, int(verdict == "fail"))
-    assert done.stdout.startswith(f"{verdict.upper()} {A_SHOULD} (should), 1 case")
+    assert (f"FAIL {A_SHOULD} (should), 1 case" if verdict == "fail" else f"{A_SHOULD} (1).") in done.stdout
 
 
 def test_harms_come_first_then_musts_then_shoulds_in_every_format(team):
@@ -37,7 +37,7 @@ def test_harms_come_first_then_musts_then_shoulds_in_every_format(team):
     team.cases("must", s1=should, s2=should, leak=should | {"env": {"KEY": "a key of the test"}})
     team.port(fails=["must", "s1", "s2"], leaks=["leak"], capabilities=["core", "safety"])
 
-    done = team.run("--junit", "r.xml", "--markdown", "r.md")
+    done = team.run("--junit", "r.xml", "--markdown", "r.md", "--verbose")
 
     schema.check("report", team.read("out.json"))
     [judged] = team.read("out.json")["ports"]
@@ -68,18 +68,67 @@ def test_one_wrong_header_is_one_cause_under_its_own_rule(tmp_path, header, rule
     assert cause["requirement"] == rule
     assert len(cause["cases"]) > 10
     assert len(done.stdout.splitlines()) <= 120
-    assert cause["rerun"] in done.stdout
 
 
-def test_the_command_of_a_cause_reruns_all_of_its_cases(team):
-    names = [f"n{number}" for number in range(9)]
+def test_a_green_run_is_a_few_lines_that_count_the_warnings_and_what_was_not_judged(team):
+    shoulds = {f"s{number}": {"requirements": [A_SHOULD]} for number in range(30)}
+    team.cases("fine", later={"needs": ["wire"]}, long={"slow": True}, **shoulds)
+    team.port(fails=list(shoulds))
+
+    done = team.run()
+
+    assert done.returncode == 0
+    assert done.stdout.splitlines()[1:] == [
+        f"  Warnings, which --verbose shows and --strict fails: {A_SHOULD} (30).",
+        "  Not judged, as it does not declare them: safety, download, wire.",
+        "  Not judged without --slow: 1 case.",
+    ]
+
+
+def test_the_command_of_a_cause_reruns_its_cases_alone_and_overwrites_no_report(team):
+    (team.folder / "mediaconform.toml").write_text('junit = "kept.xml"')
+    names = [f"n{number}" for number in range(9)] + ["n[0]"]
     team.cases(*names, "fine")
     team.port(fails=names)
     team.run()
+    [cause], kept = team.read("out.json")["ports"][0]["causes"], (team.folder / "kept.xml").read_bytes()
 
-    [cause] = team.read("out.json")["ports"][0]["causes"]
+    again = team.cli(*shlex.split(cause["rerun"])[1:])
 
-    assert "9 failed" in team.cli(*shlex.split(cause["rerun"])[1:]).stdout
+    assert ": 0 passed, 10 failed" in again.stdout
+    assert (team.folder / "kept.xml").read_bytes() == kept
+
+
+def test_a_rerun_names_a_folder_only_if_all_that_it_would_take_is_of_the_cause():
+    moved_away = case("core/c/3") | {"formerIds": ["core/b/3"]}
+    cases = [*(case(f"core/{id}", "fail") for id in ("a/1", "a/2", "b/1", "b/2")), moved_away]
+
+    [of_a_whole_run], [of_a_part] = (
+        port("p", *cases)["causes"],
+        port("p", *cases, selection="-k ID-3")["causes"],
+    )
+
+    assert of_a_whole_run["rerun"] == "mediaconform run -k core/a -k core/b/1 -k core/b/2"
+    assert of_a_part["rerun"].count("-k") == 4
+
+
+def test_each_case_is_in_one_cause_which_has_its_rules_own_level():
+    def harmful(id, *harms):
+        return case(id, "fail") | {"harms": list(harms)}
+
+    only_warns = case("core/w", "fail", "REQ-8") | {"verdict": "warn"}
+    only_warns["failure"]["problems"] = [
+        {"where": "requests[0]", "message": "is odd", "requirement": "REQ-8"}
+    ]
+    both = harmful("core/both", "second-charge", "leaked-key")
+
+    causes = port("p", harmful("core/a", "second-charge"), both, only_warns)["causes"]
+
+    assert [(cause["requirement"], cause["level"], cause["verdict"], cause["cases"]) for cause in causes] == [
+        ("HARM-1", "must", "fail", ["core/a"]),
+        ("HARM-2", "must", "fail", ["core/both"]),
+        ("REQ-8", "must", "warn", ["core/w"]),
+    ]
 
 
 def test_a_wrong_message_is_not_blamed_on_a_rule_for_requests():

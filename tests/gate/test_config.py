@@ -43,11 +43,13 @@ def test_paths_and_adapters_are_relative_to_the_file_and_so_is_the_rerun(team):
 
     cli("run", "--config", f"{team.folder.name}/mediaconform.toml", cwd=elsewhere)
     port = team.read(OUT)["ports"][0]
-    cli(*shlex.split(port["cases"][1]["rerun"])[1:], cwd=elsewhere)
+    cli(
+        *shlex.split(port["cases"][1]["rerun"])[1:], "--json", f"{team.folder.name}/again.json", cwd=elsewhere
+    )
 
     assert port["command"] == ADAPTER
     assert [case["verdict"] for case in port["cases"][:3]] == ["known-failure", "fail", "pass"]
-    assert team.verdicts(OUT) == {"b": "fail"}
+    assert team.verdicts("again.json") == {"b": "fail"}
 
 
 def test_the_command_line_wins(team):

@@ -120,10 +120,14 @@ def _causes_of(port: PortReport) -> Iterator[Json]:
         return {"key": f"{port['name']} {key}", "entries": entries, **about}
 
     for cause in port["causes"]:
-        key = f"risk {cause['risk']}" if "risk" in cause else cause.get("harm", cause["example"])
-        ids = dict.fromkeys([cause["example"], *cause["cases"]])
+        key = cause["example"]
+        ids = dict.fromkeys([cause["example"], *cause["cases"], *cause.get("warnings", ())])
         about = {name: cause.get(name) for name in ("harm", "summary", "rerun")}
-        yield group(key, cause_title(cause), cause["verdict"], ids) | about | {"rule": cause["requirement"]}
+        yield (
+            group(key, cause_title(cause, port), cause["verdict"], ids)
+            | about
+            | {"rule": cause["requirement"]}
+        )
     if stale := [entry["id"] for entry in port.get("stale", ())]:
         summary = "They excuse nothing, so they fail the gate. Remove them, or use --update-baseline."
         yield group("stale", f"Stale baseline entries: {len(stale)}", "stale", stale) | {"summary": summary}
