@@ -91,6 +91,7 @@ class Session(Judging):
                     await self._judge(assignment)
 
     def _chosen_cases(self) -> list[Case]:
+        from mediaconform.conformance.casefile.faces import with_usual_faces
         from mediaconform.conformance.casefile.loading import load_with_sweep
         from mediaconform.conformance.casefile.selecting import faults_named_by, select
 
@@ -101,7 +102,7 @@ class Session(Judging):
 
             self._baseline = Baseline(plan.baseline, may_be_new=plan.update_baseline)
             self._baseline.find_vanished(loaded, plan.config_cases)
-        selected = select(loaded, plan.select, plan.exclude)
+        selected = select(loaded if plan.slow else with_usual_faces(loaded), plan.select, plan.exclude)
         if plan.capabilities:
             selected = [case for case in selected if capability_of(case.id, case.needs) in plan.capabilities]
         if not selected:

@@ -1,5 +1,6 @@
 """What a case needs around it: listeners, folders and time."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,21 +19,26 @@ _PLACEHOLDER = re.compile(r"\{(server|cdn|stranger|dir|state)(?:\.host)?\}")
 @dataclass(frozen=True)
 class Setting:
     origins: tuple[str, ...]
-    has_folders: bool
+    folders: tuple[str, ...]
     deadlines_ms: tuple[int, ...]
     waits_ms: tuple[int, ...]
     hangs: bool
     takes_default_interval: bool
     takes_default_deadline: bool
 
+    @property
+    def has_folders(self) -> bool:
+        return bool(self.folders)
+
     @classmethod
     def of(cls, styles: list[Any], calls: list[dict[str, Any]], files: dict[str, Any]) -> Self:
-        places = {name for text in _texts([styles, calls, files]) for name in _PLACEHOLDER.findall(text)}
+        places = set(_PLACEHOLDER.findall(json.dumps([styles, calls, files])))
         fields = list(_fields([styles, calls]))
         named = {"server", *places, *(value for key, value in fields if key == "origin" and value in ORIGINS)}
+        has_files = files or "dir" in places or any("expectFiles" in call for call in calls)
         return cls(
             origins=tuple(name for name in ORIGINS if name in named),
-            has_folders=bool(files or places & {"dir", "state"}) or any("expectFiles" in c for c in calls),
+            folders=("dir", "state") if "state" in places else ("dir",) if has_files else (),
             deadlines_ms=tuple(ms for key, ms in fields if key == "timeoutMs" and is_time(ms)),
             waits_ms=tuple(ms for key, ms in fields if key in WAIT_KEYS and is_time(ms)),
             hangs=("fault", "hang") in fields,
@@ -52,20 +58,6 @@ def _lacks_a_deadline(entry: Any) -> bool:
     if not (isinstance(entry, dict) and "mode" in entry):
         return False
     return not (isinstance(poll := entry.get("poll"), dict) and is_time(poll.get("timeoutMs")))
-
-
-def _texts(value: Any) -> list[str]:
-    """Every key and string that could hold a placeholder."""
-    found, pending = [], [value]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, dict):
-            pending += [*item, *item.values()]
-        elif isinstance(item, list):
-            pending += item
-        elif isinstance(item, str) and "{" in item:
-            found.append(item)
-    return found
 
 
 def _fields(value: Any) -> Iterator[tuple[str, Any]]:

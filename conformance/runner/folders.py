@@ -1,10 +1,10 @@
 """The folders that a case may use: {dir}, whose files are judged, and {state}, which is the port's own."""
 
-import asyncio
 import os
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from mediaconform.fake_server import content, templates
@@ -13,6 +13,8 @@ from ..casefile.case import Case
 from ..judge.evidence import FileSeen
 
 _LONG_AGO = 1_000_000_000
+# To remove a folder can wait for the disk, and no case should. Python waits for this thread before it exits.
+_REMOVER = ThreadPoolExecutor(1)
 
 
 @asynccontextmanager
@@ -23,14 +25,13 @@ async def case_folders(case: Case, origins: dict[str, str]) -> AsyncIterator[dic
         return
     root = tempfile.TemporaryDirectory(prefix="mediaconform-", ignore_cleanup_errors=True)
     try:
-        yield _fill(Path(root.name).resolve(), case, origins)
+        yield _fill(os.path.realpath(root.name), case, origins)
     finally:
-        # Removing a folder can wait for the disk, and the other cases should not.
-        await asyncio.shield(asyncio.to_thread(root.cleanup))
+        _REMOVER.submit(root.cleanup)
 
 
-def _fill(root: Path, case: Case, origins: dict[str, str]) -> dict[str, str]:
-    places = {name: str(root / name) for name in ("dir", "state")}
+def _fill(root: str, case: Case, origins: dict[str, str]) -> dict[str, str]:
+    places = {name: f"{root}/{name}" for name in case.setting.folders}
     for folder in places.values():
         Path(folder).mkdir()
     for name, entry in templates.fill(case.files, places | origins).items():
@@ -48,21 +49,28 @@ def _fill(root: Path, case: Case, origins: dict[str, str]) -> dict[str, str]:
 
 def age_files(folder: str | None) -> None:
     """Backdate the files, so that any later write shows, however coarse the file system's clock."""
-    for path in _files(folder):
-        os.utime(path, (_LONG_AGO, _LONG_AGO))
+    for file in _files(folder):
+        os.utime(file, (_LONG_AGO, _LONG_AGO))
 
 
 def read_files(folder: str | None) -> dict[str, FileSeen]:
     found = {}
-    for path in _files(folder):
+    for file in _files(folder):
         try:
-            seen = FileSeen(path.read_bytes(), path.stat().st_mtime == _LONG_AGO)
+            seen = FileSeen(Path(file).read_bytes(), file.stat().st_mtime == _LONG_AGO)
         except OSError:  # it vanished, or the port made it unreadable
             seen = FileSeen(b"", untouched=False)
-        found[path.relative_to(str(folder)).as_posix()] = seen
+        found[file.path.removeprefix(f"{folder}/")] = seen
     return found
 
 
-def _files(folder: str | None) -> list[Path]:
-    paths = [Path(parent, name) for parent, _, names in os.walk(folder) for name in names] if folder else []
-    return sorted(path for path in paths if path.is_file() and not path.is_symlink())
+def _files(folder: str | None) -> list[os.DirEntry[str]]:
+    files, pending = [], [folder] if folder else []
+    while pending:
+        with suppress(OSError), os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+                elif entry.is_file(follow_symlinks=False):
+                    files.append(entry)
+    return sorted(files, key=lambda file: file.path)

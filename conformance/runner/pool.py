@@ -194,4 +194,5 @@ def case_report(case: Case, run: "CaseRun | None", *, strict: bool) -> CaseRepor
 
 def _busy_seats() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, 4)  # beyond that, the harness's own core is the limit
+    # One more than the cores, as an adapter often waits for us or the disk. Past 5, our own core is the limit.
+    return min(cores + 1, 5)

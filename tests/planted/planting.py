@@ -8,6 +8,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from mediaconform.conformance.casefile.faces import with_usual_faces
 from mediaconform.conformance.casefile.loading import load_with_sweep
 from mediaconform.conformance.runner.launch import Launch
 from mediaconform.conformance.runner.pool import Port
@@ -58,7 +59,7 @@ def changes(*kinds):
 
 @functools.cache
 def all_cases():
-    return [case for case in load_with_sweep() if not case.slow]
+    return [case for case in with_usual_faces(load_with_sweep()) if not case.slow]
 
 
 def failures(adapter, until=lambda case: False, first=lambda case: True):
