@@ -85,7 +85,7 @@ def next_steps(name: str, folder: Path, written: list[Path]) -> str:
             f"  go -C {place} mod edit -replace MODULE=PATH && go -C {place} get MODULE\n"
         )
     return (
-        f"\n{setup}Run one case. It fails, and says which function of {language.file_to_fill} to fill in:\n"
+        f"\n{setup}Run one case. It says which function of {language.file_to_fill} to fill in:\n"
         f"  {run} -k {FIRST_CASE}\n"
         f"Once that passes, run them all:\n  {run}"
     )

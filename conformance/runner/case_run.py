@@ -69,6 +69,8 @@ async def try_case(
             task.cancel()
         await asyncio.gather(*listening, return_exceptions=True)
     played = [each for run in runs for each in run.played]
+    if played[-1].ending == "unimplemented":
+        _blame_the_adapter(played[-1])
     for each in played:
         if each.problems:
             machine.check_health(
@@ -102,8 +104,16 @@ async def _play_faces(case: Case, worker: Worker, listening: list[asyncio.Task[N
     return runs
 
 
+def _blame_the_adapter(played: Played) -> None:
+    """The call never reached a port, so whatever the checks made of it says nothing."""
+    answer = played.evidence.answer
+    assert answer and answer.error
+    message = answer.error["message"]
+    played.problems[:] = [{"where": "the adapter", "message": message, "requirement": "PROTO-17"}]
+
+
 def _verdict(played: Sequence[Played]) -> Verdict:
-    if played[-1].ending in ("hung", "lost"):
+    if played[-1].ending in ("unimplemented", "hung", "lost"):
         return "error"
     problems = [problem for each in played for problem in each.problems]
     if any("risk" not in problem and problem is not NOT_JUDGED for problem in problems):

@@ -28,7 +28,7 @@ _REQUESTS_PAST_DEADLINE = 12  # enough to show a runaway, so the port is stopped
 _TIMEOUTS_IN_A_CALL = 10
 _WAITS_IN_A_CALL = 100
 
-Ending = Literal["answered", "stopped", "hung", "lost"]
+Ending = Literal["answered", "unimplemented", "stopped", "hung", "lost"]
 Notify = Callable[[str], None]
 Begin = Callable[[Call, Clock, Notify], None]  # makes the server ready for a call
 
@@ -74,7 +74,8 @@ class FaceRun:
         try:
             if self._call.restart:
                 await self.worker.discard(grace_seconds=1)
-            played = Played(styles, self._call, await self._converse(styles, begin), [])
+            evidence = await self._converse(styles, begin)
+            played = Played(styles, self._call, evidence, [], _ending_of(evidence.answer))
         except (AdapterFault, Unending) as fault:
             played = await self._lose_adapter(fault, styles)
         self.played.append(played)
@@ -83,7 +84,7 @@ class FaceRun:
     async def listen(self) -> None:
         """Free the worker. If the case says so, hear what the last call still sends."""
         last = self.played[-1]
-        if last.call.listen_ms and last.evidence.answer:
+        if last.call.listen_ms and last.evidence.answer and last.ending == "answered":
             self.on_worker_free()
             await asyncio.sleep(last.call.listen_ms / 1000)
             # A call that ends at its deadline may just have sent a request, which reaches us after its answer.
@@ -163,6 +164,11 @@ class FaceRun:
         except (LookupError, TypeError, ValueError):
             raise NoSuchValue(f"{path}, which a later call takes from here,") from None
         return value
+
+
+def _ending_of(answer: Answer | None) -> Ending:
+    is_stub = answer and answer.error and answer.error.get("code") == "unimplemented"
+    return "unimplemented" if is_stub else "answered"
 
 
 def _as_history(evidence: Evidence) -> JsonObject:

@@ -48,9 +48,11 @@ def _judge(run: FaceRun, played: Played) -> None:
 
 def _can_go_on(run: FaceRun, played: Played) -> bool:
     """A wrong header must not hide a harm in a later call. After a wrong answer those would mean nothing."""
+    if played.ending != "answered":
+        return False
     if not played.problems:
         return True
     wrong_answer = any(
         judge_answer(played.call, played.styles, run.case.needs, run.face, played.evidence.answer)
     )
-    return played.ending == "answered" and not wrong_answer
+    return not wrong_answer

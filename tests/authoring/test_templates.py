@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness_kit import cli, python_command, run_gate
+from harness_kit import CASE, case_json, cli, python_command, run_gate, write_cases
 from toolchains import system_file, tool
 
 from mediaconform.conformance.authoring.starter import LANGUAGES
@@ -39,7 +39,7 @@ PROBES = {
         '// "example.com/myport"': '"example.com/myport"\n"os"\n"strings"',
         "struct{ styles []object }": "struct{ calls int }",
         "&engine{styles}": "&engine{}",
-        'return nil, fmt.Errorf(todo, "generate", "RESULT-2")': """
+        'return nil, todo("generate", "RESULT-2")': """
           if c.Verb == "video" {
             c.Clock.After(30, func() { c.OnEvent(object{"name": "due"}) })
             c.Clock.After(20, func() { c.OnEvent(object{"name": "stopped"}) })()
@@ -197,15 +197,26 @@ def probe(built_probe):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_a_new_adapter_keeps_to_the_protocol_in_every_core_case_and_says_what_to_do_next(language, tmp_path):
+def test_a_new_adapter_has_one_cause_in_every_core_case_which_says_what_to_fill_in(language, tmp_path):
     one_case = init(language, tmp_path)[-2]
 
-    done = shell(f"{one_case} -k core --jobs 2 --json report.json", tmp_path)
+    done = shell(f"{one_case} -k core --jobs 1 --json report.json", tmp_path)
 
     assert done.returncode == 1, done.stderr
-    cases = json.loads((tmp_path / "report.json").read_text())["ports"][0]["cases"]
-    assert {case["verdict"] for case in cases} - {"pass", "unsupported", "warn"} == {"fail"}
-    assert re.search(rf"Next: make \w+\(\) in {LANGUAGES[language].file_to_fill} call your port", done.stdout)
+    port = json.loads((tmp_path / "report.json").read_text())["ports"][0]
+    assert {case["verdict"] for case in port["cases"]} - {"unsupported"} == {"error"}
+    assert [cause["requirement"] for cause in port["causes"]] == ["PROTO-17"]
+    assert (port["harms"], port["risks"]) == ([], [])
+    assert f"make generate() in {LANGUAGES[language].file_to_fill} call your port" in done.stdout
+
+
+@pytest.mark.parametrize(("op", "named"), [("tools", r"list_?[tT]ools\(\)"), ("resume", "the op resume")])
+def test_what_is_left_to_write_is_named_with_its_file(op, named, probe, built_probe):
+    error = probe.run(op=op)["error"]
+
+    assert error["code"] == "unimplemented"
+    file = re.search(rf"{named}.* in ([\w.-]+)", error["message"])[1]
+    assert (built_probe[0] / FOLDER / file).is_file()
 
 
 def test_values_cross_the_adapter_and_the_ports_own_json_unchanged(probe):
@@ -287,3 +298,33 @@ def test_the_python_adapter_around_an_engine_that_reads_the_environment_passes_c
     done, _ = run_gate(tmp_path, "--adapter", python_command("adapter.py"), "-k", "core")
 
     assert done.returncode == 0, done.stdout
+
+
+def test_a_stub_on_one_face_or_in_one_call_is_never_a_pass_and_hides_no_harm(tmp_path):
+    cli("init", "python", cwd=tmp_path)
+    only_generate = {old: new for old, new in AROUND_THE_REFERENCE.items() if "TOOL" not in old}
+    fill_in(tmp_path / "adapter.py", only_generate)
+    calls = [
+        {"op": "tools", "error": {"$any": True}},  # the stub's answer would fit
+        {key: CASE[key] for key in ("verb", "args", "script", "expectRequests", "result")},
+    ]
+    file = write_cases(
+        tmp_path,
+        case_json(name="function", faces=["function"]),
+        case_json(name="both"),
+        case_json(name="first_call", faces=["function"], calls=calls, **dict.fromkeys(calls[1])),
+        case_json(name="harm", requirements=["HARM-3"], result=None, error="no"),
+    )
+
+    _, cases = run_gate(tmp_path, "--adapter", python_command("adapter.py"), "--cases", file)
+
+    function, both, first_call, harm = cases.values()
+    assert [case["verdict"] for case in cases.values()] == ["pass", "error", "error", "error"]
+    message = (
+        "is not finished: make call_tool() in adapter.py call your port. See: mediaconform explain TOOL-4"
+    )
+    assert both["failure"]["problems"] == [
+        {"where": "the adapter", "message": message, "requirement": "PROTO-17"}
+    ]
+    assert "list_tools()" in first_call["failure"]["problems"][0]["message"]
+    assert [case.get("harms") for case in (function, both, harm)] == [None, None, ["false-success"]]

@@ -37,13 +37,15 @@ func newEngine(styles []object) (*engine, error) { return &engine{styles}, nil }
 
 // During a call, os.Getenv sees the call's variables and no others. ctx cancels the call.
 func (e *engine) generate(ctx context.Context, c call) (any, error) {
-	return nil, fmt.Errorf(todo, "generate", "RESULT-2")
+	return nil, todo("generate", "RESULT-2")
 }
 
 func (e *engine) callTool(ctx context.Context, c call) (object, error) {
-	return nil, fmt.Errorf(todo, "callTool", "TOOL-4")
+	return nil, todo("callTool", "TOOL-4")
 }
 
-func (e *engine) listTools() (any, error) { return nil, fmt.Errorf(todo, "listTools", "TOOL-1") }
+func (e *engine) listTools() (any, error) { return nil, todo("listTools", "TOOL-1") }
 
-const todo = "Next: make %s() in adapter.go call your port. See: mediaconform explain %s"
+func todo(method, rule string) error {
+	return unimplemented(fmt.Sprintf("make %s() in adapter.go call your port. See: mediaconform explain %s", method, rule))
+}

@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -35,8 +36,13 @@ func perform(ctx context.Context, c call) (result any, err error) {
 	case "tools":
 		return kept.listTools()
 	}
-	return nil, fmt.Errorf("unknown op %s", c.Op)
+	return nil, unimplemented("add the op " + c.Op + " to perform() in adapter_protocol.go")
 }
+
+// unimplemented says what is still to write.
+type unimplemented string
+
+func (todo unimplemented) Error() string { return "is not finished: " + string(todo) }
 
 func run(ctx context.Context, c call) {
 	progress := []object{}
@@ -51,6 +57,8 @@ func run(ctx context.Context, c call) {
 	key := "result"
 	if tool, _ := result.(object); ctx.Err() != nil && (err != nil || tool["isError"] == true) {
 		key, result = "error", object{"code": "cancelled", "message": "cancelled"}
+	} else if errors.As(err, new(unimplemented)) {
+		key, result = "error", object{"code": "unimplemented", "message": err.Error()}
 	} else if err != nil {
 		key, result = "error", object{"message": err.Error()} // `safety` wants more fields here
 	}

@@ -41,7 +41,8 @@ public class Adapter {
     }
 
     static Exception todo(String method, String rule) {
-        return new Exception("Next: make " + method + "() in Adapter.java call your port. See: mediaconform explain " + rule);
+        return new AdapterCall.Unimplemented(
+                "make " + method + "() in Adapter.java call your port. See: mediaconform explain " + rule);
     }
 
     public static void main(String[] words) throws Exception {

@@ -7,6 +7,13 @@ import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 class AdapterCall {
+    /** Says what is still to write. */
+    static class Unimplemented extends Exception {
+        Unimplemented(String todo) {
+            super("is not finished: " + todo);
+        }
+    }
+
     private static final Object CANCELLED = Map.of("code", "cancelled", "message", "cancelled");
 
     // The engine lives while the styles stay the same, so that state which leaks between calls shows.
@@ -57,7 +64,7 @@ class AdapterCall {
             case "generate" -> kept.generate(message.verb(), message.args(), this);
             case "tool" -> kept.callTool(message.tool(), message.args(), this);
             case "tools" -> kept.listTools();
-            default -> throw new IllegalArgumentException("unknown op " + message.op());
+            default -> throw new Unimplemented("add the op " + message.op() + " to perform() in AdapterCall.java");
         };
     }
 
@@ -71,6 +78,8 @@ class AdapterCall {
             } else {
                 answer.put("result", AdapterProtocol.JSON.toJsonTree(result));
             }
+        } catch (Unimplemented todo) {
+            answer.put("error", Map.of("code", "unimplemented", "message", todo.getMessage()));
         } catch (Throwable error) {
             var text = Objects.toString(error.getMessage(), error.toString());
             answer.put("error", cancelled ? CANCELLED : Map.of("message", text)); // `safety` wants more fields here

@@ -47,7 +47,13 @@ async function perform(message, call, createEngine) {
   if (message.op === "generate") return kept.engine.generate(message.verb, message.args, call);
   if (message.op === "tool") return kept.engine.callTool(message.tool, message.args, call);
   if (message.op === "tools") return kept.engine.listTools();
-  throw new Error(`unknown op ${message.op}`);
+  const todo = `is not finished: add the op ${message.op} to perform() in adapter-protocol.mjs`;
+  throw Object.assign(new Error(todo), { code: "unimplemented" });
+}
+
+function describe(error) {
+  const message = String(error?.message ?? error);
+  return error?.code === "unimplemented" ? { code: error.code, message } : { message }; // `safety` wants more fields here
 }
 
 async function run(message, { clock, canceller }, createEngine) {
@@ -60,7 +66,7 @@ async function run(message, { clock, canceller }, createEngine) {
   };
   let outcome = await perform(message, call, createEngine).then(
     (result) => ({ result: result ?? null }),
-    (error) => ({ error: { message: String(error?.message ?? error) } }), // `safety` wants more fields here
+    (error) => ({ error: describe(error) }),
   );
   // A port that ignores the signal, and ends well, must not be reported as cancelled.
   if (canceller.signal.aborted && (outcome.error || outcome.result?.isError)) {

@@ -21,7 +21,8 @@ async function createEngine(styles) {
 }
 
 function todo(method, rule) {
-  throw new Error(`Next: make ${method}() in adapter.js call your port. See: mediaconform explain ${rule}`);
+  const message = `is not finished: make ${method}() in adapter.js call your port. See: mediaconform explain ${rule}`;
+  throw Object.assign(new Error(message), { code: "unimplemented" });
 }
 
 import("./adapter-protocol.mjs").then(({ serve }) => serve(HELLO, createEngine));
