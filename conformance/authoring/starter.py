@@ -80,9 +80,10 @@ def next_steps(name: str, folder: Path, written: list[Path]) -> str:
         run = f"{language.build.format(dir=place)} && {run}"
     setup = language.setup.format(dir=place)
     if folder / "go.mod" in written:
+        # A workspace needs no network, and takes the port's own Go version, requirements and checksums.
         setup = (
-            "To import a port that is on this disk, name its module and its absolute path, once:\n"
-            f"  go -C {place} mod edit -replace MODULE=PATH && go -C {place} get MODULE\n"
+            "To import a port that is on this disk, give the absolute path of its module, once:\n"
+            f"  go -C {place} work init . PATH\n"
         )
     return (
         f"\n{setup}Run one case. It says which function of {language.file_to_fill} to fill in:\n"

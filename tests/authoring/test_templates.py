@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -36,7 +37,7 @@ PROBES = {
         }""",
     },
     "go": {
-        '// "example.com/myport"': '"example.com/myport"\n"os"\n"strings"',
+        '// "example.com/myport"': '"example.com/myport/v2"\n"os"\n"strings"',
         "struct{ styles []object }": "struct{ calls int }",
         "&engine{styles}": "&engine{}",
         'return nil, todo("generate", "RESULT-2")': """
@@ -95,9 +96,13 @@ PROBES = {
           return Map.of("args", args, "json", AdapterProtocol.JSON.toJson(args), "calls", ++calls, "env", env);""",
     },
 }
+# As a real port may, it has a major version, a later Go than the adapter's, and a module that it requires.
 GO_PORT = {
-    "go.mod": "module example.com/myport\n\ngo 1.21\n",
-    "port.go": 'package myport\nimport "encoding/json"\n'
+    "go.mod": "module example.com/myport/v2\ngo 1.21.0\n"
+    "require example.com/text v1.0.0\nreplace example.com/text => ./text\n",
+    "port.go": 'package myport\nimport "example.com/text"\nvar JSON = text.JSON\n',
+    "text/go.mod": "module example.com/text\ngo 1.21\n",
+    "text/text.go": 'package text\nimport "encoding/json"\n'
     "func JSON(value any) string { text, _ := json.Marshal(value); return string(text) }\n",
 }
 AROUND_THE_REFERENCE = {
@@ -121,10 +126,13 @@ def fill_in(file, replacements):
 
 def shell(line, folder):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    env = {**os.environ, "PATH": path, "GOPROXY": "off"}
-    return subprocess.run(
-        ["sh", "-c", line], cwd=folder, env=env, capture_output=True, text=True, timeout=600
-    )
+    # A proxy that refuses, as with no network. GOPROXY=off would not do: `go get` takes that for "not found".
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        env = {**os.environ, "PATH": path, "GOPROXY": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        return subprocess.run(
+            ["sh", "-c", line], cwd=folder, env=env, capture_output=True, text=True, timeout=600
+        )
 
 
 def init(language, folder):
@@ -175,11 +183,10 @@ def built_probe(request, tmp_path_factory):
     if language == "js":
         (folder / "package.json").write_text('{"type": "module"}')  # the other test has CommonJS
     if language == "go":
-        (folder / "port").mkdir()
+        (folder / "port/text").mkdir(parents=True)
         for name, text in GO_PORT.items():
             (folder / "port" / name).write_text(text)
-        link = commands[0].replace("MODULE", "example.com/myport").replace("PATH", str(folder / "port"))
-        linked = shell(link, folder)
+        linked = shell(commands[0].replace("PATH", str(folder / "port")), folder)
         assert linked.returncode == 0, linked.stderr
     build, _, run = commands[-1].rpartition(" && ")
     built = shell(build, folder)
