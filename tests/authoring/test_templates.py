@@ -4,13 +4,15 @@ import json
 import os
 import re
 import shlex
+import shutil
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from harness_kit import CASE, case_json, cli, python_command, run_gate, write_cases
+from harness_kit import CASE, ROOT, case_json, cli, python_command, run_gate, write_cases
 from toolchains import system_file, tool
 
 from mediaconform.conformance.authoring.starter import LANGUAGES
@@ -22,7 +24,8 @@ FOLDER = "my pört"
 # once, and leaves a timer behind that sleeps again.
 PROBES = {
     "js": {
-        "  return {\n": "  let calls = 0;\n  return {\n",
+        "(text) => JSON.parse(text);": "(text) => json.parse(text);\nimport * as json from './json.mjs';",
+        "  return {\n": "  let calls = 0;\n  const given = styles.splice(0);\n  return {\n",
         '(verb, args, call) => todo("generate", "RESULT-2")': """async (verb, args, call) => {
           if (verb === "video") {
             call.clock.after(30, () => call.onEvent({ name: "due" }));
@@ -33,13 +36,14 @@ PROBES = {
           }
           console.log("not a message");
           for (const status of "ab") { call.onProgress({ verb, jobId: "j", status }); call.signal.throwIfAborted(); }
-          return { args, json: JSON.stringify(args), calls: ++calls, env: { ...process.env } };
+          const texts = given.map((each) => json.stringify(each));
+          return { args, json: json.stringify(args), styles: texts, calls: ++calls, env: { ...process.env } };
         }""",
     },
     "go": {
         '// "example.com/myport"': '"example.com/myport/v2"\n"os"\n"strings"',
-        "struct{ styles []object }": "struct{ calls int }",
-        "&engine{styles}": "&engine{}",
+        "struct{ styles []json.RawMessage }": "struct{ styles []json.RawMessage; calls int }",
+        "&engine{styles}": "&engine{styles, 0}",
         'return nil, todo("generate", "RESULT-2")': """
           if c.Verb == "video" {
             c.Clock.After(30, func() { c.OnEvent(object{"name": "due"}) })
@@ -55,11 +59,14 @@ PROBES = {
           env := object{}
           for _, pair := range os.Environ() { name, value, _ := strings.Cut(pair, "="); env[name] = value }
           e.calls++
-          return object{"args": c.Args, "json": myport.JSON(c.Args), "calls": e.calls, "env": env}, nil""",
+          styles := []string{}
+          for _, style := range e.styles { styles = append(styles, string(style)) }
+          return object{
+            "args": c.Args, "json": myport.JSON(c.Args), "styles": styles, "calls": e.calls, "env": env}, nil""",
     },
     "python": {
         "# import my_port": "import asyncio, json, os",
-        "self.styles = styles": "self.calls = 0",
+        "self.styles = styles": "self.styles, self.calls = list(map(json.dumps, styles)), 0",
         'raise todo("generate", "RESULT-2")': """if verb == "video":
             async def late():
                 await call.clock.sleep(7)
@@ -74,10 +81,11 @@ PROBES = {
             call.on_progress({"verb": verb, "jobId": "j", "status": status})
             await asyncio.sleep(0)
         self.calls += 1
-        return {"args": args, "json": json.dumps(args), "calls": self.calls, "env": dict(os.environ)}""",
+        seen = {"args": args, "json": json.dumps(args), "styles": self.styles}
+        return seen | {"calls": self.calls, "env": dict(os.environ)}""",
     },
     "java": {
-        "    Adapter(List": "    int calls;\n    Adapter(List",
+        "final List<String> styles;": "final List<String> styles;\n    int calls;",
         'throw todo("generate", "RESULT-2");': """
           if (verb.equals("video")) {
             call.clock.after(30, () -> call.onEvent(Map.of("name", "due")));
@@ -93,7 +101,8 @@ PROBES = {
           for (var status : List.of("a", "b")) { call.onProgress(verb, "j", status); Thread.sleep(0); }
           var env = new java.util.HashMap<String, String>();
           for (var name : System.getenv().keySet()) env.put(name, System.getenv(name));
-          return Map.of("args", args, "json", AdapterProtocol.JSON.toJson(args), "calls", ++calls, "env", env);""",
+          return Map.of("args", args, "json", AdapterProtocol.JSON.toJson(args), "styles", styles,
+            "calls", ++calls, "env", env);""",
     },
 }
 # As a real port may, it has a major version, a later Go than the adapter's, and a module that it requires.
@@ -181,7 +190,8 @@ def built_probe(request, tmp_path_factory):
         file, PROBES[language] | {old: new for old, new in capabilities.items() if old in file.read_text()}
     )
     if language == "js":
-        (folder / "package.json").write_text('{"type": "module"}')  # the other test has CommonJS
+        (folder / "package.json").write_text('{"type": "module"}')  # the other tests have CommonJS
+        shutil.copy(ROOT / "conformance/ports/js/engine/json.js", folder / FOLDER / "json.mjs")
     if language == "go":
         (folder / "port/text").mkdir(parents=True)
         for name, text in GO_PORT.items():
@@ -194,13 +204,19 @@ def built_probe(request, tmp_path_factory):
     return folder, shlex.split(shlex.split(run)[-1])
 
 
-@pytest.fixture
-def probe(built_probe):
-    folder, command = built_probe
+@contextmanager
+def running(command, folder):
     with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         yield Probe(process)
         process.stdin.close()
         assert process.wait(timeout=60) == 0
+
+
+@pytest.fixture
+def probe(built_probe):
+    folder, command = built_probe
+    with running(command, folder) as probe:
+        yield probe
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -236,10 +252,26 @@ def test_values_cross_the_adapter_and_the_ports_own_json_unchanged(probe):
         "__proto__": {"a": None},
     }
 
-    result = probe.run(args=args)["result"]
+    result = probe.run(args=args, styles=[args, "not a style"])["result"]
 
     assert result["args"] == args
     assert json.loads(result["json"]) == args
+    assert list(map(json.loads, result["styles"])) == [args, "not a style"]
+
+
+def test_a_js_port_gets_what_its_own_json_parse_would_give(tmp_path):
+    command = shlex.split(shlex.split(init("js", tmp_path)[-1])[-1])
+    body = """(verb, args, call) => {
+      const own = JSON.parse("9007199254740993");
+      return [styles[0].n, args.n, call.providerOptions.n].map((given) => given === own);
+    }"""
+    fill_in(tmp_path / FOLDER / "adapter.js", {'(verb, args, call) => todo("generate", "RESULT-2")': body})
+    long = {"n": 2**53 + 1}
+
+    with running(command, tmp_path) as probe:
+        answer = probe.run(styles=[long], args=long, options={"providerOptions": long})
+
+    assert answer["result"] == [True, True, True]
 
 
 def test_the_process_has_the_variables_of_the_call_and_no_others(probe):

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	// "example.com/myport"
 )
@@ -19,7 +20,7 @@ type call struct {
 	Type, ID, Op, Verb, Tool string
 	NowMs                    float64 // of a `time` message
 	RealTime                 bool    // of a `hello`
-	Styles                   []object
+	Styles                   []json.RawMessage
 	Args, Options            object            // Options may have "providerOptions"
 	Env                      map[string]string // for a port that takes its variables as a value
 
@@ -31,9 +32,10 @@ type call struct {
 
 // ---- Your port: replace these bodies with calls to it. ----
 
-type engine struct{ styles []object }
+type engine struct{ styles []json.RawMessage }
 
-func newEngine(styles []object) (*engine, error) { return &engine{styles}, nil }
+// Each style is JSON text, for your port to load as it loads a style's file.
+func newEngine(styles []json.RawMessage) (*engine, error) { return &engine{styles}, nil }
 
 // During a call, os.Getenv sees the call's variables and no others. ctx cancels the call.
 func (e *engine) generate(ctx context.Context, c call) (any, error) {

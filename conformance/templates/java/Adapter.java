@@ -5,7 +5,7 @@ import java.util.Map;
 
 /**
  * During a call, System.getenv sees the call's variables and no others. A call is cancelled by interrupting its thread.
- * JSON comes as Map, List, String, Boolean and BigDecimal, which keeps every digit. Return what Gson can write.
+ * Arguments come as Map, List, String, Boolean and BigDecimal, which keeps every digit. Return what Gson can write.
  * Take from `call` what your port can use:
  *
  * <pre>
@@ -22,9 +22,10 @@ public class Adapter {
     // Add "clock" once your port takes its time from call.clock.
     static final List<String> CAPABILITIES = List.of("core");
 
-    final List<Map<String, Object>> styles;
+    final List<String> styles;
 
-    Adapter(List<Map<String, Object>> styles) throws Exception {
+    /** Each style is JSON text, for your port to load as it loads a style's file. */
+    Adapter(List<String> styles) throws Exception {
         this.styles = styles;
     }
 

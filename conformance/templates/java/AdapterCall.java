@@ -18,7 +18,7 @@ class AdapterCall {
 
     // The engine lives while the styles stay the same, so that state which leaks between calls shows.
     private static Adapter kept;
-    private static String keptStyles;
+    private static List<String> keptStyles;
 
     final Map<String, Object> options;
     final Map<String, String> env;
@@ -55,9 +55,9 @@ class AdapterCall {
     }
 
     private Object perform(AdapterProtocol.Message message) throws Exception {
-        var styles = AdapterProtocol.JSON.toJson(message.styles());
+        var styles = message.styles().stream().map(Object::toString).toList();
         if (!styles.equals(keptStyles)) {
-            kept = new Adapter(message.styles());
+            kept = new Adapter(styles);
             keptStyles = styles;
         }
         return switch (message.op()) {

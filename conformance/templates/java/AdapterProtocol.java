@@ -3,6 +3,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import com.google.gson.JsonElement;
 import com.google.gson.ToNumberPolicy;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
@@ -13,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 class AdapterProtocol {
-    record Message(String type, String id, String op, String verb, String tool, List<Map<String, Object>> styles,
+    record Message(String type, String id, String op, String verb, String tool, List<JsonElement> styles,
             Map<String, Object> args, Map<String, Object> options, Map<String, String> env, double nowMs,
             boolean realTime) {}
 

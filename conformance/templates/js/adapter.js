@@ -3,6 +3,10 @@
 // Add "clock" once your port takes its time from call.clock.
 const HELLO = { name: "my-js-port", version: "0.0.0", capabilities: ["core"] };
 
+// Reads the styles and the arguments. JSON.parse rounds a whole number beyond 2^53, which JSON-1 forbids.
+// If your port has a parser that keeps every digit, call it here.
+const parseJson = (text) => JSON.parse(text);
+
 // During a call, process.env holds the call's variables and no others. Take from `call` what your port can use:
 //   providerOptions                     for generate
 //   signal                              an AbortSignal, which cancels the call
@@ -10,7 +14,6 @@ const HELLO = { name: "my-js-port", version: "0.0.0", capabilities: ["core"] };
 //   onEvent({name, ...})                only later capabilities have events
 //   env                                 the same variables, for a port that takes them as a value
 //   clock                               undefined until you declare "clock"; see adapter-clock.mjs
-// A whole number beyond 2^53 comes as a BigInt. Your port's JSON.stringify writes its digits.
 async function createEngine(styles) {
   // const port = await import("./my-port.js");
   return {
@@ -25,4 +28,4 @@ function todo(method, rule) {
   throw Object.assign(new Error(message), { code: "unimplemented" });
 }
 
-import("./adapter-protocol.mjs").then(({ serve }) => serve(HELLO, createEngine));
+import("./adapter-protocol.mjs").then(({ serve }) => serve(HELLO, { createEngine, parseJson }));
