@@ -21,12 +21,14 @@ PROGRAMS = {"js": "node", "go": "go", "python": "python3", "java": "javac"}
 FOLDER = "my pört"
 
 # Bodies for `generate`. `image` reports progress twice, heeds a cancel, and returns what it saw. `video` sleeps
-# once, and leaves a timer behind that sleeps again.
+# once, and leaves a timer behind that sleeps again. `speech` returns a record of the language's own, and so does
+# a tool, which reports progress first and calls its result an error. The tools are the styles.
 PROBES = {
     "js": {
         "(text) => JSON.parse(text);": "(text) => json.parse(text);\nimport * as json from './json.mjs';",
         "  return {\n": "  let calls = 0;\n  const given = styles.splice(0);\n  return {\n",
         '(verb, args, call) => todo("generate", "RESULT-2")': """async (verb, args, call) => {
+          if (verb === "speech") return args;
           if (verb === "video") {
             call.clock.after(30, () => call.onEvent({ name: "due" }));
             call.clock.after(20, () => call.onEvent({ name: "stopped" }))();
@@ -39,12 +41,22 @@ PROBES = {
           const texts = given.map((each) => json.stringify(each));
           return { args, json: json.stringify(args), styles: texts, calls: ++calls, env: { ...process.env } };
         }""",
+        'todo("callTool", "TOOL-4")': """{
+          call.onProgress({ verb: name, jobId: "j", status: "a" });
+          return { toJSON: () => ({ isError: true, parts: null, metadata: args }) };
+        }""",
+        'todo("listTools", "TOOL-1")': "given",
     },
     "go": {
         '// "example.com/myport"': '"example.com/myport/v2"\n"os"\n"strings"',
         "struct{ styles []json.RawMessage }": "struct{ styles []json.RawMessage; calls int }",
         "&engine{styles}": "&engine{styles, 0}",
         'return nil, todo("generate", "RESULT-2")': """
+          if c.Verb == "speech" {
+            return struct {
+              Files any `json:"files"`; Text *string `json:"text"`; Unread any `json:"unread"`
+            }{c.Args["files"], nil, c.Args["unread"]}, nil
+          }
           if c.Verb == "video" {
             c.Clock.After(30, func() { c.OnEvent(object{"name": "due"}) })
             c.Clock.After(20, func() { c.OnEvent(object{"name": "stopped"}) })()
@@ -63,11 +75,19 @@ PROBES = {
           for _, style := range e.styles { styles = append(styles, string(style)) }
           return object{
             "args": c.Args, "json": myport.JSON(c.Args), "styles": styles, "calls": e.calls, "env": env}, nil""",
+        'return nil, todo("callTool", "TOOL-4")': """
+          c.OnProgress(c.Tool, "j", "a")
+          return struct {
+            IsError bool `json:"isError"`; Parts []object `json:"parts"`; Metadata object `json:"metadata"`
+          }{true, nil, c.Args}, nil""",
+        'return nil, todo("listTools", "TOOL-1")': "return append([]json.RawMessage(nil), e.styles...), nil",
     },
     "python": {
         "# import my_port": "import asyncio, json, os",
         "self.styles = styles": "self.styles, self.calls = list(map(json.dumps, styles)), 0",
-        'raise todo("generate", "RESULT-2")': """if verb == "video":
+        'raise todo("generate", "RESULT-2")': """if verb == "speech":
+            return args
+        if verb == "video":
             async def late():
                 await call.clock.sleep(7)
                 call.on_event({"name": "late"})
@@ -83,10 +103,16 @@ PROBES = {
         self.calls += 1
         seen = {"args": args, "json": json.dumps(args), "styles": self.styles}
         return seen | {"calls": self.calls, "env": dict(os.environ)}""",
+        'raise todo("call_tool", "TOOL-4")': """call.on_progress({"verb": name, "jobId": "j", "status": "a"})
+        await asyncio.sleep(0)
+        return {"isError": True, "parts": None, "metadata": args}""",
+        'raise todo("list_tools", "TOOL-1")': "return tuple(map(json.loads, self.styles))",
     },
     "java": {
         "final List<String> styles;": "final List<String> styles;\n    int calls;",
         'throw todo("generate", "RESULT-2");': """
+          record Result(Object files, String text, Object unread) {}
+          if (verb.equals("speech")) return new Result(args.get("files"), null, args.get("unread"));
           if (verb.equals("video")) {
             call.clock.after(30, () -> call.onEvent(Map.of("name", "due")));
             call.clock.after(20, () -> call.onEvent(Map.of("name", "stopped"))).run();
@@ -103,6 +129,12 @@ PROBES = {
           for (var name : System.getenv().keySet()) env.put(name, System.getenv(name));
           return Map.of("args", args, "json", AdapterProtocol.JSON.toJson(args), "styles", styles,
             "calls", ++calls, "env", env);""",
+        'throw todo("callTool", "TOOL-4");': """
+          record ToolResult(boolean isError, List<Object> parts, Object metadata) {}
+          call.onProgress(name, "j", "a");
+          return new ToolResult(true, null, args);""",
+        'throw todo("listTools", "TOOL-1");': """
+          return styles.stream().map(com.google.gson.JsonParser::parseString).toList();""",
     },
 }
 # As a real port may, it has a major version, a later Go than the adapter's, and a module that it requires.
@@ -230,16 +262,20 @@ def test_a_new_adapter_has_one_cause_in_every_core_case_which_says_what_to_fill_
     assert {case["verdict"] for case in port["cases"]} - {"unsupported"} == {"error"}
     assert [cause["requirement"] for cause in port["causes"]] == ["PROTO-17"]
     assert (port["harms"], port["risks"]) == ([], [])
-    assert f"make generate() in {LANGUAGES[language].file_to_fill} call your port" in done.stdout
+    file = LANGUAGES[language].file_to_fill
+    assert f"make generate() in {file} call your port" in done.stdout
+    said = [case["failure"]["problems"] for case in port["cases"] if "failure" in case]
+    named = {re.search(rf"make (\w+)\(\) in {file}", problem["message"])[1] for (problem,) in said}
+    assert {name.replace("_t", "T") for name in named} == {"generate", "callTool", "listTools"}
 
 
-@pytest.mark.parametrize(("op", "named"), [("tools", r"list_?[tT]ools\(\)"), ("resume", "the op resume")])
-def test_what_is_left_to_write_is_named_with_its_file(op, named, probe, built_probe):
-    error = probe.run(op=op)["error"]
+def test_an_op_that_the_adapter_lacks_is_named_with_its_file(probe, built_probe):
+    error = probe.run(op="resume")["error"]
 
     assert error["code"] == "unimplemented"
-    file = re.search(rf"{named}.* in ([\w.-]+)", error["message"])[1]
-    assert (built_probe[0] / FOLDER / file).is_file()
+    assert (
+        built_probe[0] / FOLDER / re.search(r"the op resume to .* in (\S+)", error["message"])[1]
+    ).is_file()
 
 
 def test_values_cross_the_adapter_and_the_ports_own_json_unchanged(probe):
@@ -272,6 +308,32 @@ def test_a_js_port_gets_what_its_own_json_parse_would_give(tmp_path):
         answer = probe.run(styles=[long], args=long, options={"providerOptions": long})
 
     assert answer["result"] == [True, True, True]
+
+
+def test_a_null_field_of_a_record_is_left_out_and_a_null_in_data_stays(probe):
+    data = [None, {"a": None, "files": None, "metadata": {"b": None}}]
+    result = {"files": [{"url": "u", "path": None}], "text": None, "unread": data}
+    tool = {"name": "t", "title": None, "inputSchema": {"properties": {"p": {"items": None, "enum": [None]}}}}
+
+    assert probe.run(verb="speech", args=result)["result"] == {"files": [{"url": "u"}], "unread": data}
+    assert probe.run(op="tool", tool="t", args={"jobId": None, "unread": data})["result"] == {
+        "isError": True,
+        "metadata": {"unread": data},
+    }
+    assert probe.run(op="tools", styles=[tool])["result"] == [
+        {"name": "t", "inputSchema": {"properties": {"p": {"enum": [None]}}}}
+    ]
+    assert probe.run(op="tools", styles=[])["result"] == []
+
+
+def test_null_for_the_files_is_an_empty_list_only_in_go(probe, request):
+    is_go = request.node.callspec.params["built_probe"] == "go"  # where it is a nil slice
+
+    assert probe.run(verb="speech", args={"files": None})["result"] == ({"files": []} if is_go else {})
+
+
+def test_a_tool_that_makes_an_error_result_of_a_cancel_counts_as_cancelled(probe):
+    assert probe.run(op="tool", tool="t", options={"cancelAfterProgress": 1})["error"]["code"] == "cancelled"
 
 
 def test_the_process_has_the_variables_of_the_call_and_no_others(probe):

@@ -38,11 +38,12 @@ type engine struct{ styles []json.RawMessage }
 func newEngine(styles []json.RawMessage) (*engine, error) { return &engine{styles}, nil }
 
 // During a call, os.Getenv sees the call's variables and no others. ctx cancels the call.
+// Return what encoding/json can write, such as your port's own struct.
 func (e *engine) generate(ctx context.Context, c call) (any, error) {
 	return nil, todo("generate", "RESULT-2")
 }
 
-func (e *engine) callTool(ctx context.Context, c call) (object, error) {
+func (e *engine) callTool(ctx context.Context, c call) (any, error) {
 	return nil, todo("callTool", "TOOL-4")
 }
 

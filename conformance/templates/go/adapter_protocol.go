@@ -2,6 +2,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,13 +31,55 @@ func perform(ctx context.Context, c call) (result any, err error) {
 	}
 	switch c.Op {
 	case "generate":
-		return kept.generate(ctx, c)
+		result, err = asJSON(kept.generate(ctx, c))
+		return withoutNulls(result, false), err
 	case "tool":
-		return kept.callTool(ctx, c)
+		result, err = asJSON(kept.callTool(ctx, c))
+		return withoutNulls(result, false), err
 	case "tools":
-		return kept.listTools()
+		if result, err = asJSON(kept.listTools()); result == nil {
+			result = []any{} // a nil slice is an empty one
+		}
+		return withoutNulls(result, true), err
 	}
 	return nil, unimplemented("add the op " + c.Op + " to perform() in adapter_protocol.go")
+}
+
+// asJSON turns the port's own types into objects and lists.
+func asJSON(result any, err error) (value any, _ error) {
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(result)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	err = decoder.Decode(&value)
+	return value, err
+}
+
+// A struct has null where the spec leaves a key out. Any other field of a result holds data, which keeps its nulls.
+func withoutNulls(value any, atAnyDepth bool) any {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			withoutNulls(item, atAnyDepth)
+		}
+	case object:
+		for key, item := range value {
+			switch {
+			case item == nil && key == "files":
+				value[key] = []any{} // a nil slice is an empty one
+			case item == nil:
+				delete(value, key)
+			case atAnyDepth || key == "files" || key == "parts" || key == "metadata":
+				withoutNulls(item, atAnyDepth)
+			}
+		}
+	}
+	return value
 }
 
 // unimplemented says what is still to write.

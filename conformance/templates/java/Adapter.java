@@ -5,7 +5,8 @@ import java.util.Map;
 
 /**
  * During a call, System.getenv sees the call's variables and no others. A call is cancelled by interrupting its thread.
- * Arguments come as Map, List, String, Boolean and BigDecimal, which keeps every digit. Return what Gson can write.
+ * Arguments come as Map, List, String, Boolean and BigDecimal, which keeps every digit.
+ * Return what Gson can write, such as your port's own record.
  * Take from `call` what your port can use:
  *
  * <pre>
@@ -33,7 +34,7 @@ public class Adapter {
         throw todo("generate", "RESULT-2");
     }
 
-    Map<String, Object> callTool(String name, Map<String, Object> args, AdapterCall call) throws Exception {
+    Object callTool(String name, Map<String, Object> args, AdapterCall call) throws Exception {
         throw todo("callTool", "TOOL-4");
     }
 

@@ -1,4 +1,7 @@
 // One call, from `run` to `result`, on a thread of its own. `core` and `clock` need no change here.
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonPrimitive;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +18,7 @@ class AdapterCall {
     }
 
     private static final Object CANCELLED = Map.of("code", "cancelled", "message", "cancelled");
+    private static final List<String> RECORDS = List.of("files", "parts", "metadata");
 
     // The engine lives while the styles stay the same, so that state which leaks between calls shows.
     private static Adapter kept;
@@ -61,22 +65,35 @@ class AdapterCall {
             keptStyles = styles;
         }
         return switch (message.op()) {
-            case "generate" -> kept.generate(message.verb(), message.args(), this);
-            case "tool" -> kept.callTool(message.tool(), message.args(), this);
-            case "tools" -> kept.listTools();
+            case "generate" -> withoutNulls(kept.generate(message.verb(), message.args(), this), false);
+            case "tool" -> withoutNulls(kept.callTool(message.tool(), message.args(), this), false);
+            case "tools" -> withoutNulls(kept.listTools(), true);
             default -> throw new Unimplemented("add the op " + message.op() + " to perform() in AdapterCall.java");
         };
+    }
+
+    /** A record has null where the spec leaves a key out. Any other field of a result holds data, which keeps its nulls. */
+    private static JsonElement withoutNulls(Object value, boolean atAnyDepth) {
+        var tree = AdapterProtocol.JSON.toJsonTree(value);
+        if (tree.isJsonArray()) {
+            tree.getAsJsonArray().asList().replaceAll(item -> withoutNulls(item, atAnyDepth));
+        } else if (tree.isJsonObject()) {
+            var fields = tree.getAsJsonObject().asMap();
+            fields.values().removeIf(JsonElement::isJsonNull);
+            fields.replaceAll((key, item) -> atAnyDepth || RECORDS.contains(key) ? withoutNulls(item, atAnyDepth) : item);
+        }
+        return tree;
     }
 
     private void answer(AdapterProtocol.Message message) {
         var answer = new HashMap<String, Object>(Map.of("type", "result", "id", id, "progress", progress));
         try {
-            var result = perform(message);
+            var result = AdapterProtocol.JSON.toJsonTree(perform(message));
             // A port that ignores the interrupt, and ends well, must not be reported as cancelled.
-            if (cancelled && result instanceof Map<?, ?> tool && Boolean.TRUE.equals(tool.get("isError"))) {
+            if (cancelled && result instanceof JsonObject tool && new JsonPrimitive(true).equals(tool.get("isError"))) {
                 answer.put("error", CANCELLED);
             } else {
-                answer.put("result", AdapterProtocol.JSON.toJsonTree(result));
+                answer.put("result", result);
             }
         } catch (Unimplemented todo) {
             answer.put("error", Map.of("code", "unimplemented", "message", todo.getMessage()));

@@ -15,20 +15,33 @@ function send(message) {
 let kept; // the engine lives while the styles stay the same, so that state which leaks between calls shows
 
 async function perform(line, call, { createEngine, parseJson }) {
-  const message = parseJson(line);
+  const message = await parseJson(line);
   call.providerOptions = message.options.providerOptions;
   // The variables stay until the next call, so that work which the port leaves running can still show itself.
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, message.env);
   if (!kept || !isDeepStrictEqual(kept.styles, message.styles)) {
     const engine = await createEngine(message.styles);
-    kept = { engine, styles: parseJson(line).styles }; // a copy, since the port may change its own
+    kept = { engine, styles: (await parseJson(line)).styles }; // a copy, since the port may change its own
   }
-  if (message.op === "generate") return kept.engine.generate(message.verb, message.args, call);
-  if (message.op === "tool") return kept.engine.callTool(message.tool, message.args, call);
-  if (message.op === "tools") return kept.engine.listTools();
+  if (message.op === "generate") return withoutNulls(await kept.engine.generate(message.verb, message.args, call));
+  if (message.op === "tool") return withoutNulls(await kept.engine.callTool(message.tool, message.args, call));
+  if (message.op === "tools") return withoutNulls(await kept.engine.listTools(), true);
   const todo = `is not finished: add the op ${message.op} to perform() in adapter-protocol.mjs`;
   throw Object.assign(new Error(todo), { code: "unimplemented" });
+}
+
+/** A record has null where the spec leaves a key out. Any other field of a result holds data, which keeps its nulls. */
+function withoutNulls(given, atAnyDepth = false) {
+  const value = given?.toJSON?.() ?? given;
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, atAnyDepth));
+  if (value === null || typeof value !== "object") return value;
+  const holdsRecords = (key) => atAnyDepth || ["files", "parts", "metadata"].includes(key);
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([, item]) => item !== null)
+      .map(([key, item]) => [key, holdsRecords(key) ? withoutNulls(item, atAnyDepth) : item]),
+  );
 }
 
 function describe(error) {

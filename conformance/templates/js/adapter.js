@@ -4,7 +4,7 @@
 const HELLO = { name: "my-js-port", version: "0.0.0", capabilities: ["core"] };
 
 // Reads the styles and the arguments. JSON.parse rounds a whole number beyond 2^53, which JSON-1 forbids.
-// If your port has a parser that keeps every digit, call it here.
+// If your port has a parser that keeps every digit, call it here. This function may be async.
 const parseJson = (text) => JSON.parse(text);
 
 // During a call, process.env holds the call's variables and no others. Take from `call` what your port can use:
