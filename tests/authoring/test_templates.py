@@ -22,12 +22,24 @@ FOLDER = "my pört"
 
 # Bodies for `generate`. `image` reports progress twice, heeds a cancel, and returns what it saw. `video` sleeps
 # once, and leaves a timer behind that sleeps again. `speech` returns a record of the language's own, and so does
-# a tool, which reports progress first and calls its result an error. The tools are the styles.
+# a tool, which reports progress first and calls its result an error. The tools are the styles. `talking` uses only
+# what its engine took from the host when it was made.
 PROBES = {
     "js": {
         "(text) => JSON.parse(text);": "(text) => json.parse(text);\nimport * as json from './json.mjs';",
-        "  return {\n": "  let calls = 0;\n  const given = styles.splice(0);\n  return {\n",
+        "  return {\n": """  let calls = 0;
+          const given = styles.splice(0);
+          const { onProgress, onEvent, env, clock } = host;
+          return {""",
         '(verb, args, call) => todo("generate", "RESULT-2")': """async (verb, args, call) => {
+          if (verb === "talking") {
+            if (!clock) return "no clock";
+            clock.after(30, () => onEvent({ name: "due" }));
+            await clock.sleep(40);
+            onProgress({ verb, jobId: "j", status: env.KEY ?? "" });
+            call.signal.throwIfAborted();
+            return [clock.nowMs(), ++calls];
+          }
           if (verb === "speech") return args;
           if (verb === "video") {
             call.clock.after(30, () => call.onEvent({ name: "due" }));
@@ -49,9 +61,18 @@ PROBES = {
     },
     "go": {
         '// "example.com/myport"': '"example.com/myport/v2"\n"os"\n"strings"',
-        "struct{ styles []json.RawMessage }": "struct{ styles []json.RawMessage; calls int }",
-        "&engine{styles}": "&engine{styles, 0}",
+        "struct{ styles []json.RawMessage }": "struct{ styles []json.RawMessage; calls int; h host }",
+        "&engine{styles}": "&engine{styles, 0, h}",
         'return nil, todo("generate", "RESULT-2")': """
+          if c.Verb == "talking" {
+            var own interface{ NowMs() float64 } = e.h.Clock
+            if own == nil { return "no clock", nil }
+            e.h.Clock.After(30, func() { e.h.OnEvent(object{"name": "due"}) })
+            e.h.Clock.Sleep(40)
+            e.h.OnProgress(c.Verb, "j", e.h.Getenv("KEY"))
+            e.calls++
+            return []any{own.NowMs(), e.calls}, ctx.Err()
+          }
           if c.Verb == "speech" {
             return struct {
               Files any `json:"files"`; Text *string `json:"text"`; Unread any `json:"unread"`
@@ -84,8 +105,19 @@ PROBES = {
     },
     "python": {
         "# import my_port": "import asyncio, json, os",
-        "self.styles = styles": "self.styles, self.calls = list(map(json.dumps, styles)), 0",
-        'raise todo("generate", "RESULT-2")': """if verb == "speech":
+        "self.styles = styles": """self.styles, self.calls = list(map(json.dumps, styles)), 0
+        self.taken = host.on_progress, host.on_event, host.env, host.clock""",
+        'raise todo("generate", "RESULT-2")': """if verb == "talking":
+            on_progress, on_event, env, clock = self.taken
+            if not clock:
+                return "no clock"
+            clock.after(30, lambda: on_event({"name": "due"}))
+            await clock.sleep(40)
+            on_progress({"verb": verb, "jobId": "j", "status": env.get("KEY", "")})
+            await asyncio.sleep(0)
+            self.calls += 1
+            return [clock.now_ms(), self.calls]
+        if verb == "speech":
             return args
         if verb == "video":
             async def late():
@@ -109,8 +141,17 @@ PROBES = {
         'raise todo("list_tools", "TOOL-1")': "return tuple(map(json.loads, self.styles))",
     },
     "java": {
-        "final List<String> styles;": "final List<String> styles;\n    int calls;",
+        "final List<String> styles;": "final List<String> styles; int calls; AdapterHost host;",
+        "this.styles = styles;": "this.styles = styles; this.host = host;",
         'throw todo("generate", "RESULT-2");': """
+          if (verb.equals("talking")) {
+            if (host.clock == null) return "no clock";
+            host.clock.after(30, () -> host.onEvent(Map.of("name", "due")));
+            host.clock.sleep(40);
+            host.onProgress(verb, "j", host.env.getOrDefault("KEY", ""));
+            Thread.sleep(0);
+            return List.of(host.clock.nowMs(), ++calls);
+          }
           record Result(Object files, String text, Object unread) {}
           if (verb.equals("speech")) return new Result(args.get("files"), null, args.get("unread"));
           if (verb.equals("video")) {
@@ -148,10 +189,10 @@ GO_PORT = {
 }
 AROUND_THE_REFERENCE = {
     "# import my_port": "from mediaconform.reference import Host, create_media",
-    "self.styles = styles": "self.media = create_media(styles, Host(on_progress=lambda it: self.call.on_progress(it)))",
-    'raise todo("generate", "RESULT-2")': """self.call = call
+    "self.styles = styles": "self.media = create_media(styles, Host(on_progress=host.on_progress))",
+    'raise todo("generate", "RESULT-2")': """
         return await self.media.generate(verb, args, provider_options=call.provider_options or {})""",
-    'raise todo("call_tool", "TOOL-4")': """self.call = call
+    'raise todo("call_tool", "TOOL-4")': """
         return await {tool.name: tool for tool in self.media.tools()}[name].run(args)""",
     'raise todo("list_tools", "TOOL-1")': "return [tool.definition() for tool in self.media.tools()]",
 }
@@ -376,12 +417,30 @@ def test_the_clock_follows_the_harness_during_the_call_and_after_it(probe):
     assert message == {"type": "event", "id": "1", "event": {"name": "late"}}
 
 
+def test_what_an_engine_took_when_it_was_made_speaks_for_each_later_call(probe):
+    def talk(now_ms, **keys):
+        asked = probe.run(verb="talking", **keys)
+        id = str(probe.calls)
+        assert asked == {"type": "sleep", "id": id, "ms": 40}
+        probe.send(type="time", id=id, nowMs=now_ms)
+        assert probe.receive() == {"type": "event", "id": id, "event": {"name": "due"}}
+        return probe.receive()
+
+    answers = [talk(50, env={"KEY": "a"}), talk(40, env={"KEY": "b"}), talk(45)]
+    cancelled = talk(40, options={"cancelAfterProgress": 1})
+
+    assert [answer["result"] for answer in answers] == [[50, 1], [40, 2], [45, 3]]
+    assert [[update["status"] for update in answer["progress"]] for answer in answers] == [["a"], ["b"], [""]]
+    assert cancelled["error"]["code"] == "cancelled"
+
+
 def test_a_hello_for_real_time_is_answered_without_the_clock(probe):
     probe.send(type="hello", protocol=1)
     assert probe.receive()["capabilities"] == ["core", "clock"]
 
     probe.send(type="hello", protocol=1, realTime=True)
     assert probe.receive()["capabilities"] == ["core"]
+    assert probe.run(verb="talking")["result"] == "no clock"
 
 
 def test_messages_for_an_unknown_call_are_ignored(probe):

@@ -10,24 +10,30 @@ import (
 
 const name, version = "my-go-port", "0.0.0"
 
-// Add "clock" once your port takes its time from c.Clock.
+// Add "clock" once your port takes its time from h.Clock.
 var capabilities = []string{"core"}
 
 type object = map[string]any // its numbers are json.Number, which keeps every digit
 
-// A message from the harness, and what the adapter adds to it. Take from it what your port can use.
+// Give your port what it can use of these. Each call has its own too, for a port that takes them with each call.
+type host struct {
+	OnProgress func(verb, jobID, status string)
+	OnEvent    func(event object)       // only later capabilities have events
+	Getenv     func(name string) string // os.Getenv also sees the call's variables, and no others
+	Clock      clock                    // nil until you declare "clock"; see adapter_clock.go
+}
+
+// A message from the harness, and what the adapter adds to it.
 type call struct {
 	Type, ID, Op, Verb, Tool string
 	NowMs                    float64 // of a `time` message
 	RealTime                 bool    // of a `hello`
 	Styles                   []json.RawMessage
-	Args, Options            object            // Options may have "providerOptions"
-	Env                      map[string]string // for a port that takes its variables as a value
+	Args, Options            object // Options may have "providerOptions"
+	Env                      map[string]string
 
-	OnProgress func(verb, jobID, status string) `json:"-"`
-	OnEvent    func(event object)               `json:"-"` // only later capabilities have events
-	Clock      *clock                           `json:"-"` // nil until you declare "clock"; see adapter_clock.go
-	cancel     context.CancelFunc
+	host   `json:"-"`
+	cancel context.CancelFunc
 }
 
 // ---- Your port: replace these bodies with calls to it. ----
@@ -35,10 +41,13 @@ type call struct {
 type engine struct{ styles []json.RawMessage }
 
 // Each style is JSON text, for your port to load as it loads a style's file.
-func newEngine(styles []json.RawMessage) (*engine, error) { return &engine{styles}, nil }
+// The engine serves many calls, and h always speaks for the latest.
+func newEngine(styles []json.RawMessage, h host) (*engine, error) {
+	// media, err := myport.New(styles, myport.Options{OnProgress: h.OnProgress})
+	return &engine{styles}, nil
+}
 
-// During a call, os.Getenv sees the call's variables and no others. ctx cancels the call.
-// Return what encoding/json can write, such as your port's own struct.
+// ctx cancels the call. Return what encoding/json can write, such as your port's own struct.
 func (e *engine) generate(ctx context.Context, c call) (any, error) {
 	return nil, todo("generate", "RESULT-2")
 }

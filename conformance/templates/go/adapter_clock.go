@@ -7,7 +7,21 @@ import (
 	"sync"
 )
 
-type clock struct {
+// An interface, so that no clock is still nil in an interface of your port's.
+type clock interface {
+	NowMs() float64
+	Sleep(ms float64)
+	After(ms float64, fire func()) (stop func())
+}
+
+// latestClock is the clock of whichever call is the latest.
+type latestClock struct{}
+
+func (latestClock) NowMs() float64                       { return latest.Load().Clock.NowMs() }
+func (latestClock) Sleep(ms float64)                     { latest.Load().Clock.Sleep(ms) }
+func (latestClock) After(ms float64, fire func()) func() { return latest.Load().Clock.After(ms, fire) }
+
+type callClock struct {
 	callID   string
 	lock     sync.Mutex
 	nowMs    float64
@@ -21,14 +35,14 @@ type timer struct {
 }
 
 // NowMs is in place of time.Now. Each call starts at 0, which is 2030-01-01T00:00:00Z.
-func (c *clock) NowMs() float64 {
+func (c *callClock) NowMs() float64 {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	return c.nowMs
 }
 
 // Sleep is for a wait with no request in flight, as between polls. It may end later than you asked.
-func (c *clock) Sleep(ms float64) {
+func (c *callClock) Sleep(ms float64) {
 	woken := make(chan struct{})
 	c.lock.Lock()
 	c.sleepers = append(c.sleepers, woken)
@@ -38,7 +52,7 @@ func (c *clock) Sleep(ms float64) {
 }
 
 // After is in place of time.AfterFunc, for a deadline: let fire cancel the context of your requests.
-func (c *clock) After(ms float64, fire func()) (stop func()) {
+func (c *callClock) After(ms float64, fire func()) (stop func()) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	added := &timer{c.nowMs + ms, fire}
@@ -51,7 +65,7 @@ func (c *clock) After(ms float64, fire func()) (stop func()) {
 }
 
 // moveTo takes a `time` message. It works on after the call's result, so that work which the port leaves running shows.
-func (c *clock) moveTo(nowMs float64) {
+func (c *callClock) moveTo(nowMs float64) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	c.nowMs = nowMs

@@ -10,20 +10,37 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // The engine lives while the styles stay the same, so that state which leaks between calls shows.
 var kept *engine
 var keptStyles string
 
+var latest atomic.Pointer[host] // of the call that is running, or that ran last
+
+// latestHost is for a port that takes these once, when its engine is made.
+func latestHost() host {
+	h := host{
+		OnProgress: func(verb, jobID, status string) { latest.Load().OnProgress(verb, jobID, status) },
+		OnEvent:    func(event object) { latest.Load().OnEvent(event) },
+		Getenv:     func(name string) string { return latest.Load().Getenv(name) },
+	}
+	if latest.Load().Clock != nil {
+		h.Clock = latestClock{}
+	}
+	return h
+}
+
 func perform(ctx context.Context, c call) (result any, err error) {
+	latest.Store(&c.host)
 	// The variables stay until the next call, so that work which the port leaves running can still show itself.
 	os.Clearenv()
 	for name, value := range c.Env {
 		os.Setenv(name, value)
 	}
 	if styles, _ := json.Marshal(c.Styles); kept == nil || string(styles) != keptStyles {
-		if kept, err = newEngine(c.Styles); err != nil {
+		if kept, err = newEngine(c.Styles, latestHost()); err != nil {
 			kept = nil
 			return nil, err
 		}
@@ -89,6 +106,7 @@ func (todo unimplemented) Error() string { return "is not finished: " + string(t
 
 func run(ctx context.Context, c call) {
 	progress := []object{}
+	c.Getenv = func(name string) string { return c.Env[name] }
 	c.OnEvent = func(event object) { send(object{"type": "event", "id": c.ID, "event": event}) }
 	c.OnProgress = func(verb, jobID, status string) {
 		progress = append(progress, object{"verb": verb, "jobId": jobID, "status": status})
@@ -133,12 +151,12 @@ func main() {
 			ctx, cancel := context.WithCancel(context.Background())
 			c.cancel = cancel
 			if slices.Contains(capabilities, "clock") {
-				c.Clock = &clock{callID: c.ID}
+				c.Clock = &callClock{callID: c.ID}
 			}
-			calls[c.ID] = call{Clock: c.Clock, cancel: cancel}
+			calls[c.ID] = call{host: c.host, cancel: cancel}
 			go run(ctx, c)
 		case c.Type == "time" && known.Clock != nil:
-			known.Clock.moveTo(c.NowMs)
+			known.Clock.(*callClock).moveTo(c.NowMs)
 		case c.Type == "cancel" && known.cancel != nil:
 			known.cancel()
 		}

@@ -4,29 +4,31 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * During a call, System.getenv sees the call's variables and no others. A call is cancelled by interrupting its thread.
+ * The engine, which serves many calls. A call is cancelled by interrupting its thread.
  * Arguments come as Map, List, String, Boolean and BigDecimal, which keeps every digit.
  * Return what Gson can write, such as your port's own record.
- * Take from `call` what your port can use:
  *
  * <pre>
- * options.get("providerOptions")    for generate
- * onProgress(verb, jobId, status)
- * onEvent(Map.of("name", ...))      only later capabilities have events
- * env                               the same variables, for a port that takes them as a value
- * clock                             null until you declare "clock"; see AdapterClock.java
+ * Give your port what it can use of `host`, which always speaks for the latest call:
+ *   onProgress(verb, jobId, status)
+ *   onEvent(Map.of("name", ...))      only later capabilities have events
+ *   env                               the call's variables. System.getenv also sees these, and no others
+ *   clock                             null until you declare "clock"; see AdapterClock.java
+ * `call` has the same, for a port that takes them with each call. It also has:
+ *   options.get("providerOptions")    for generate
  * </pre>
  */
 public class Adapter {
     static final String NAME = "my-java-port", VERSION = "0.0.0";
 
-    // Add "clock" once your port takes its time from call.clock.
+    // Add "clock" once your port takes its time from host.clock.
     static final List<String> CAPABILITIES = List.of("core");
 
     final List<String> styles;
 
     /** Each style is JSON text, for your port to load as it loads a style's file. */
-    Adapter(List<String> styles) throws Exception {
+    Adapter(List<String> styles, AdapterHost host) throws Exception {
+        // media = new MyPort(styles, update -> host.onProgress(update.verb(), update.jobId(), update.status()));
         this.styles = styles;
     }
 

@@ -59,9 +59,10 @@ class AdapterCall {
     }
 
     private Object perform(AdapterProtocol.Message message) throws Exception {
+        AdapterHost.latest = this;
         var styles = message.styles().stream().map(Object::toString).toList();
         if (!styles.equals(keptStyles)) {
-            kept = new Adapter(styles);
+            kept = new Adapter(styles, new AdapterHost());
             keptStyles = styles;
         }
         return switch (message.op()) {

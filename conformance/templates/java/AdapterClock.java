@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CountDownLatch;
 
-class AdapterClock {
+class AdapterClock implements AdapterHost.Clock {
     private record Timer(double atMs, Runnable fire) {}
 
     private final String callId;
@@ -20,12 +20,12 @@ class AdapterClock {
     }
 
     /** In place of System.nanoTime. Each call starts at 0, which is 2030-01-01T00:00:00Z. */
-    synchronized double nowMs() {
+    public synchronized double nowMs() {
         return nowMs;
     }
 
     /** For a wait with no request in flight, as between polls. It may end later than you asked. */
-    void sleep(double ms) throws InterruptedException {
+    public void sleep(double ms) throws InterruptedException {
         if (Thread.interrupted()) throw new InterruptedException(); // a cancelled call asks for no time
         var woken = new CountDownLatch(1);
         synchronized (this) {
@@ -36,7 +36,7 @@ class AdapterClock {
     }
 
     /** For a deadline: let `fire` cancel the request in flight. Run what it returns to stop the timer. */
-    synchronized Runnable after(double ms, Runnable fire) {
+    public synchronized Runnable after(double ms, Runnable fire) {
         var added = new Timer(nowMs + ms, fire);
         timers.add(added);
         return () -> stop(added);

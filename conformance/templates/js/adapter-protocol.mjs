@@ -13,15 +13,32 @@ function send(message) {
 }
 
 let kept; // the engine lives while the styles stay the same, so that state which leaks between calls shows
+let latest; // the call that is running, or that ran last
+
+// For a port that takes these once, when its engine is made.
+const host = {
+  env: Object.create(null),
+  onProgress: (update) => latest.onProgress(update),
+  onEvent: (event) => latest.onEvent(event),
+};
+const latestClock = {
+  nowMs: () => latest.clock.nowMs(),
+  sleep: (ms) => latest.clock.sleep(ms),
+  after: (ms, fire) => latest.clock.after(ms, fire),
+};
 
 async function perform(line, call, { createEngine, parseJson }) {
+  latest = call;
+  host.clock = call.clock && latestClock;
+  // The variables stay until the next call, so that work which the port leaves running can still show itself.
+  for (const env of [process.env, host.env]) {
+    for (const name of Object.keys(env)) delete env[name];
+    Object.assign(env, call.env);
+  }
   const message = await parseJson(line);
   call.providerOptions = message.options.providerOptions;
-  // The variables stay until the next call, so that work which the port leaves running can still show itself.
-  for (const name of Object.keys(process.env)) delete process.env[name];
-  Object.assign(process.env, message.env);
   if (!kept || !isDeepStrictEqual(kept.styles, message.styles)) {
-    const engine = await createEngine(message.styles);
+    const engine = await createEngine(message.styles, host);
     kept = { engine, styles: (await parseJson(line)).styles }; // a copy, since the port may change its own
   }
   if (message.op === "generate") return withoutNulls(await kept.engine.generate(message.verb, message.args, call));
