@@ -16,6 +16,7 @@ from harness_kit import CASE, ROOT, case_json, cli, python_command, run_gate, wr
 from toolchains import system_file, tool
 
 from mediaconform.conformance.authoring.starter import LANGUAGES
+from mediaconform.conformance.casefile.case import BUNDLED
 
 PROGRAMS = {"js": "node", "go": "go", "python": "python3", "java": "javac"}
 FOLDER = "my pört"
@@ -212,6 +213,7 @@ def shell(line, folder):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         env = {**os.environ, "PATH": path, "GOPROXY": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        env["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"  # javac ends before its optimiser would pay
         return subprocess.run(
             ["sh", "-c", line], cwd=folder, env=env, capture_output=True, text=True, timeout=600
         )
@@ -294,9 +296,11 @@ def probe(built_probe):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_new_adapter_has_one_cause_in_every_core_case_which_says_what_to_fill_in(language, tmp_path):
-    one_case = init(language, tmp_path)[-2]
+    every_case = init(language, tmp_path)[-1]
+    # The sweep's calls all look alike to a stub, so one language is enough for it.
+    chosen = "" if language == "js" else shlex.join(["--cases", str(BUNDLED / "core")])
 
-    done = shell(f"{one_case} -k core --jobs 1 --json report.json", tmp_path)
+    done = shell(f"{every_case} {chosen} --jobs 1 --json report.json", tmp_path)
 
     assert done.returncode == 1, done.stderr
     port = json.loads((tmp_path / "report.json").read_text())["ports"][0]
@@ -351,7 +355,7 @@ def test_a_js_port_gets_what_its_own_json_parse_would_give(tmp_path):
     assert answer["result"] == [True, True, True]
 
 
-def test_a_null_field_of_a_record_is_left_out_and_a_null_in_data_stays(probe):
+def test_a_null_field_of_a_record_is_left_out_and_a_null_in_data_stays(probe, request):
     data = [None, {"a": None, "files": None, "metadata": {"b": None}}]
     result = {"files": [{"url": "u", "path": None}], "text": None, "unread": data}
     tool = {"name": "t", "title": None, "inputSchema": {"properties": {"p": {"items": None, "enum": [None]}}}}
@@ -365,16 +369,8 @@ def test_a_null_field_of_a_record_is_left_out_and_a_null_in_data_stays(probe):
         {"name": "t", "inputSchema": {"properties": {"p": {"enum": [None]}}}}
     ]
     assert probe.run(op="tools", styles=[])["result"] == []
-
-
-def test_null_for_the_files_is_an_empty_list_only_in_go(probe, request):
-    is_go = request.node.callspec.params["built_probe"] == "go"  # where it is a nil slice
-
+    is_go = request.node.callspec.params["built_probe"] == "go"  # where it is a nil slice, and so empty
     assert probe.run(verb="speech", args={"files": None})["result"] == ({"files": []} if is_go else {})
-
-
-def test_a_tool_that_makes_an_error_result_of_a_cancel_counts_as_cancelled(probe):
-    assert probe.run(op="tool", tool="t", options={"cancelAfterProgress": 1})["error"]["code"] == "cancelled"
 
 
 def test_the_process_has_the_variables_of_the_call_and_no_others(probe):
@@ -395,6 +391,8 @@ def test_a_cancel_ends_one_call_and_not_the_next(probe):
     assert cancelled["progress"] == [{"verb": "image", "jobId": "j", "status": "a"}]
     assert [update["status"] for update in later["progress"]] == ["a", "b"]
     assert "error" not in later
+    # A tool may make a result with isError of it.
+    assert probe.run(op="tool", tool="t", options={"cancelAfterProgress": 1})["error"]["code"] == "cancelled"
 
 
 def test_the_clock_follows_the_harness_during_the_call_and_after_it(probe):
@@ -451,13 +449,19 @@ def test_messages_for_an_unknown_call_are_ignored(probe):
     assert probe.run()["result"]["calls"] == 1
 
 
-def test_the_python_adapter_around_an_engine_that_reads_the_environment_passes_core(tmp_path):
-    cli("init", "python", cwd=tmp_path)
-    fill_in(tmp_path / "adapter.py", AROUND_THE_REFERENCE)
+def test_the_python_adapter_around_an_engine_that_reads_the_environment_passes(tmp_path):
+    first_case = shlex.split(init("python", tmp_path)[-2])[-2:]
+    fill_in(tmp_path / FOLDER / "adapter.py", AROUND_THE_REFERENCE)
+    # Where an adapter has a part: data, variables, errors, progress, cancels, tools and a kept engine.
+    topics = ["arguments", "numbers", "results", "routing", "styles", "tools", "variables", "verbs"]
+    patterns = [*(f"core/{topic}" for topic in topics), "POLL-7", "CANCEL-1", "CANCEL-2"]
+    chosen = [word for pattern in patterns for word in ("-k", pattern)]
+    adapter = python_command(f"{FOLDER}/adapter.py")
 
-    done, _ = run_gate(tmp_path, "--adapter", python_command("adapter.py"), "-k", "core")
+    done, cases = run_gate(tmp_path, "--adapter", adapter, "--jobs", 2, *first_case, *chosen)
 
     assert done.returncode == 0, done.stdout
+    assert {case["verdict"] for case in cases.values()} - {"unsupported"} == {"pass"}
 
 
 def test_a_stub_on_one_face_or_in_one_call_is_never_a_pass_and_hides_no_harm(tmp_path):
