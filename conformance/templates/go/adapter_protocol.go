@@ -77,7 +77,7 @@ func asJSON(result any, err error) (value any, _ error) {
 	return value, err
 }
 
-// A struct has null where the spec leaves a key out. Any other field of a result holds data, which keeps its nulls.
+// A struct has null where the spec leaves a key out. Other fields hold data, which keeps its nulls.
 func withoutNulls(value any, atAnyDepth bool) any {
 	switch value := value.(type) {
 	case []any:

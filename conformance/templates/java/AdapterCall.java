@@ -73,7 +73,7 @@ class AdapterCall {
         };
     }
 
-    /** A record has null where the spec leaves a key out. Any other field of a result holds data, which keeps its nulls. */
+    /** A record has null where the spec leaves a key out. Other fields hold data, which keeps its nulls. */
     private static JsonElement withoutNulls(Object value, boolean atAnyDepth) {
         var tree = AdapterProtocol.JSON.toJsonTree(value);
         if (tree.isJsonArray()) {
@@ -81,7 +81,8 @@ class AdapterCall {
         } else if (tree.isJsonObject()) {
             var fields = tree.getAsJsonObject().asMap();
             fields.values().removeIf(JsonElement::isJsonNull);
-            fields.replaceAll((key, item) -> atAnyDepth || RECORDS.contains(key) ? withoutNulls(item, atAnyDepth) : item);
+            fields.replaceAll((key, item) ->
+                    atAnyDepth || RECORDS.contains(key) ? withoutNulls(item, atAnyDepth) : item);
         }
         return tree;
     }

@@ -48,7 +48,7 @@ async function perform(line, call, { createEngine, parseJson }) {
   throw Object.assign(new Error(todo), { code: "unimplemented" });
 }
 
-/** A record has null where the spec leaves a key out. Any other field of a result holds data, which keeps its nulls. */
+/** A record has null where the spec leaves a key out. Other fields hold data, which keeps its nulls. */
 function withoutNulls(given, atAnyDepth = false) {
   const value = given?.toJSON?.() ?? given;
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item, atAnyDepth));
@@ -63,7 +63,8 @@ function withoutNulls(given, atAnyDepth = false) {
 
 function describe(error) {
   const message = String(error?.message ?? error);
-  return error?.code === "unimplemented" ? { code: error.code, message } : { message }; // `safety` wants more fields here
+  if (error?.code === "unimplemented") return { code: error.code, message };
+  return { message }; // `safety` wants more fields here
 }
 
 async function run({ id, env, options }, line, { clock, canceller }, port) {
