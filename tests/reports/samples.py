@@ -2,6 +2,7 @@
 
 import shlex
 
+from mediaconform.conformance.judge import harms
 from mediaconform.conformance.reports.causes import add_causes
 
 AWKWARD = (
@@ -85,3 +86,46 @@ def large(count):
             )
 
     return report(*(port(name, *cases(name == "go")) for name in ("reference", "js", "go")))
+
+
+def audit_run(id, harm=None, when="The first start met HTTP 524.", change="Set max_retries=0."):
+    made = {"id": id, "needs": ["openai"], "requirements": [], "verdict": "pass"}
+    cost, ending = "The program sent 2 starts, and ran up 2 charges.", "It exited with status 0."
+    if not harm:
+        return made | {"note": f"{when} {ending}"}
+    seen = failure("ok") | {"face": "command", "sent": {}, "answer": {"exitStatus": 0, "stdout": "a\nb"}}
+    seen["problems"] = [harms.harm(harm, "requests[1]", "starts paid work again")]
+    for exchange in seen["trace"]:
+        exchange["headers"] = [["Host", "api.openai.com"]]
+    timeline = [
+        {"atMs": 0, "requests": [1, 1], "text": "start at openai: HTTP 524", "charge": "unknown"},
+        {"atMs": 5000, "requests": [2, 2], "text": "start at openai: HTTP 200", "charge": "billed"},
+    ]
+    return made | {
+        "requirements": [harms.HARMS[harm].rule],
+        "verdict": "fail",
+        "harms": [harm],
+        "note": f"{when} {cost} {ending} {change}",
+        "failure": seen,
+        "story": {
+            "when": when,
+            "ending": ending,
+            "cost": cost,
+            "timeline": timeline,
+            "advice": {harm: [change]},
+        },
+        "rerun": shlex.join(["mediaconform", "audit", "-k", id, "--", "python3", "app.py"]),
+    }
+
+
+def program(name, *runs, **more):
+    made = {
+        "name": name,
+        "kind": "audit",
+        "command": name,
+        "capabilities": ["openai"],
+        "cases": list(runs),
+        **more,
+    }
+    add_causes(made)
+    return made

@@ -12,28 +12,39 @@ import jinja2
 
 from .. import model, terminal
 from ..model import Report
-from ..text import WORDS, visible
+from ..text import WORDS, counted, visible
+from . import wording
 from .data import page_data
 
 _FOLDER = Path(__file__).parent
-_SCRIPTS = ("elements.js", "list.js", "detail.js", "main.js")
+_SCRIPTS = (
+    "elements.js",
+    "rules.js",
+    "search.js",
+    "list.js",
+    "wire.js",
+    "finding.js",
+    "detail.js",
+    "main.js",
+)
 
 
 def render(report: Report) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["visible"] = visible
+    environment.filters["hash"] = _hash
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    script, css = "\n".join(map(_asset, _SCRIPTS)), _asset("page.css")
     return environment.from_string(_asset("page.jinja")).render(
         report=report,
         model=model,
         terminal=terminal,
+        wording=wording,
         words=WORDS,
+        counted=counted,
         data=page_data(report),
-        script=script,
-        css=css,
-        script_hash=_hash(script),
-        css_hash=_hash(css),
+        script="\n".join(map(_asset, _SCRIPTS)),
+        theme_script=_asset("theme.js"),
+        css=_asset("page.css"),
     )
 
 

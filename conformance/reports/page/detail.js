@@ -1,8 +1,6 @@
-// One case on one port: its rules, what differs, and the wire.
+// One case on one port: what differs, its rules, and the wire.
 
-const REQUESTS_KEPT = 40; // version 0.1.0 dropped the rest, and did not say so
-
-const section = (title, ...children) => el("section", el("h3", title), children);
+const SHORT_COMMAND = 300; // characters
 
 // Marks the stretch between what the two share at the start and at the end, in whole words.
 function diffLines(expected, actual) {
@@ -24,74 +22,45 @@ function problemItem(problem) {
   return el("div.problem", el("p", el("code", problem.where), " ", problem.message), diff);
 }
 
-function headerLines(title, headers) {
-  return headers?.length > 0 && [el("div.muted.small", title), el("pre", headers.map((header) => header.join(": ")).join("\n"))];
-}
+const valueList = (values) => el("dl.values", values.map(([key, text]) => [el("dt", key), el("dd", el("pre", text))]));
+const logText = (text) => el("pre", text.replaceAll("\r\n", "\n").trimEnd());
 
-function duration(ms) {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  return ms < 120_000 ? `${+(ms / 1000).toFixed(3)} s` : `${Math.floor(ms / 60_000)} min ${+((ms % 60_000) / 1000).toFixed(3)} s`;
-}
-
-function exchangeItem(exchange, name, isBlamed, gapMs) {
-  const summary = el(
-    "summary",
-    el("div.request", el("b", exchange.method), " ", el("span.muted", `{${exchange.origin}}`), exchange.path),
-    exchange.body && el("div.body", exchange.body),
-    el("div.body", "← ", el(/^[23]\d\d$/.test(exchange.reply) ? "b.pass" : "b.warn", exchange.reply), " ", exchange.replyBody),
-    exchange.resend && el("div.warn", "a library's resend"),
-    exchange.malformed && el("div.warn", `malformed: ${exchange.malformed}`),
-  );
-  const headers = [headerLines(`Headers of ${name}`, exchange.headers), headerLines("Headers of the reply", exchange.replyHeaders)];
-  const time = el("time", duration(exchange.atMs), gapMs >= 1 && el("div.small", `+${duration(gapMs)}`));
-  return el(isBlamed ? "li.blamed" : "li", time, el("details", summary, headers));
-}
-
-function wire({ trace, problems, elapsedMs, answer, face }) {
-  if (!trace.length) return el("p.muted", "Nothing was sent.");
-  const remark = (time, text) => el("li.remark", el("time", time), el("div.muted", text));
-  const items = [];
-  let index = 0; // as the judge counts: with those that are left out, and without resends
-  for (const [place, exchange] of trace.entries()) {
-    const leftOut = exchange.leftOutBefore ?? 0;
-    if (leftOut) items.push(remark("⋮", `Requests left out here: ${leftOut}`));
-    index += leftOut;
-    const name = exchange.resend ? "the resend" : `requests[${index++}]`;
-    const gapMs = place && !leftOut ? exchange.atMs - trace[place - 1].atMs : 0;
-    items.push(exchangeItem(exchange, name, problems.some(({ where }) => where.startsWith(name)), gapMs));
-  }
-  if (trace.length === REQUESTS_KEPT && !trace.some((exchange) => exchange.leftOutBefore)) {
-    items.push(remark("⋮", `A report keeps ${REQUESTS_KEPT} requests, so later ones may be left out.`));
-  }
-  if (face !== "command") {
-    items.push(remark(duration(Math.max(elapsedMs ?? 0, trace.at(-1).atMs)), answer.length ? "the port answers" : "no answer"));
-  }
-  return el("ol.wire", items);
-}
-
-const valueList = (values) => el("dl", values.map(([key, text]) => [el("dt", key), el("dd", el("pre", text))]));
-const ruleItem = (id) => el("p.rule", el("b", id), " ", ruleText(id));
-
-function rerunSection(title, command) {
-  const text = el("pre", command);
-  const copy = async (event) => {
-    getSelection().selectAllChildren(text); // where the clipboard is denied, the keyboard can still copy it
-    await navigator.clipboard?.writeText(command).then(() => (event.target.textContent = "Copied"), () => {});
+// A cause's command may name hundreds of cases. It takes a few lines all the same, and is copied whole.
+function commandLine(label, command) {
+  const isLong = command.length > SHORT_COMMAND;
+  const text = el(isLong ? "pre.command.long" : "pre.command", command);
+  const copy = async ({ target }) => {
+    const bySelection = () => {
+      getSelection().selectAllChildren(text);
+      return document.execCommand("copy");
+    };
+    // There is no clipboard on plain HTTP, and a frame may be denied it.
+    const isCopied = await (navigator.clipboard?.writeText(command).then(() => true, bySelection) ?? bySelection());
+    target.textContent = isCopied ? "Copied" : "Selected";
   };
-  return section(title, el("div.line", text, el("button", { onclick: copy }, "Copy")));
+  const length = isLong && ` (${command.length.toLocaleString("en")} characters)`;
+  return el("div.rerun", el("p.small.muted", label, length), el("div.line", text, el("button", { onclick: copy }, "Copy")));
 }
 
-function failureSections({ failure, rerun }, cause) {
+function rerunSection({ rerun, cause: key }, noun, causeNoun) {
+  const cause = causes.get(key);
+  const ofCause = cause?.rerun && cause.rerun !== rerun && commandLine(`The ${counted(cause.rerunCount, noun)} of its ${causeNoun}`, cause.rerun);
+  return rerun && section("Rerun", commandLine(`This ${noun}`, rerun), ofCause);
+}
+
+function problemSection(failure) {
   const call = failure.call ? `, call ${failure.call + 1}` : "";
-  const context = failure.face === "command" ? "" : ` (${failure.face} face${call})`;
   const harmsFirst = failure.problems.toSorted((a, b) => Boolean(b.harm) - Boolean(a.harm));
+  return section(`What went wrong (${failure.face} face${call})`, harmsFirst.map(problemItem));
+}
+
+function evidenceSections(result) {
+  const { failure } = result;
   return [
-    section(`What went wrong${context}`, harmsFirst.map(problemItem)),
-    section("Wire", wire(failure)),
-    rerun && rerunSection("Rerun this case", rerun),
-    cause?.rerun && cause.rerun !== rerun && rerunSection("Rerun the whole cause", cause.rerun),
+    section("Wire", wire(failure, false)),
+    rerunSection(result, "case", "cause"),
     failure.answer.length > 0 && section("Answer", valueList(failure.answer)),
-    failure.stderr.trim() && section("Stderr", el("pre", failure.stderr.replaceAll("\r\n", "\n").trimEnd())),
+    failure.stderr.trim() && section("Stderr", logText(failure.stderr)),
     failure.sent.length > 0 && section("Given", valueList(failure.sent)),
   ];
 }
@@ -102,33 +71,51 @@ function withoutFailure(item, result) {
     unsupported: `It needs ${item.needs.join(", ")}, and the port declares less.`,
     stale: result?.stale,
   };
-  return el("p", result ? (sentences[result.status] ?? "No detail was recorded.") : "This port has no verdict on this case.");
+  const absent = `This ${terms.port} has no verdict on this ${terms.case}.`;
+  return el("p", result ? (sentences[result.status] ?? "No detail was recorded.") : absent);
 }
 
-function drawDetail(entry, port) {
-  const item = cases.get(entry.id);
-  const result = resultOf(item.id, port);
-  const cause = entry.group.port === port ? entry.group : undefined;
-  const [mainRule, ...otherRules] = new Set([cause?.rule, ...(result?.rules ?? item.rules)].filter(Boolean));
-  const badges = [[result?.status ?? "muted", result?.status ?? "not run"], ...(result?.harms ?? []).map((harm) => ["fail", harm])];
-  badges.push(...(result?.risks ?? []).map((risk) => ["warn", `a risk of ${risk}`]));
-  fill(
-    "detail",
-    el("h2", badges.map(([status, text]) => [el(`span.badge.${status}`, text), " "]), el("code", item.id)),
-    result?.reason && el("p.reason", el("b", "In the baseline: "), result.reason),
-    mainRule && ruleItem(mainRule),
+function findingBadges({ harms = [], risks = [] }) {
+  return [harms.map((harm) => badge("fail", harm)), risks.map((risk) => badge("warn", `a risk of ${risk}`))];
+}
+
+// What the baseline and the earlier run say of it.
+function historyLines({ change, reason }) {
+  return [
+    change && el("p", changeBadge(change.kind), el("span.muted", ` since the earlier run: ${change.move}`)),
+    reason && el("p.reason", el("b", "In the baseline: "), reason),
+  ];
+}
+
+function caseDetail(item, result) {
+  const broke = [...new Set(result?.broke)];
+  const others = item.rules.filter((id) => !broke.includes(id));
+  return [
+    el("h2", spaced(badge(result?.status ?? "muted", result?.status ?? "not run"), result && findingBadges(result), el("code", item.id))),
+    result && historyLines(result),
     result?.note && el("p", result.note),
-    result?.failure ? failureSections(result, cause) : withoutFailure(item, result),
-    otherRules.length > 0 && section("Its other rules", otherRules.map(ruleItem)),
-  );
-  const tab = (name, index) => {
-    const settings = { id: `port-${index}`, ariaPressed: String(name === port), onclick: () => choose({ ...entry, of: name }) };
-    return el("button", settings, mark(item.results[index]), " ", name);
+    result?.failure ? problemSection(result.failure) : withoutFailure(item, result),
+    broke.length > 0 && section(broke.length > 1 ? "The rules" : "The rule", broke.map(namedRule)),
+    result?.failure && evidenceSections(result),
+    others.length > 0 && section(broke.some((id) => item.rules.includes(id)) ? "The case also tests" : "The case tests", others.map(namedRule)),
+  ];
+}
+
+function drawDetail(entry, name) {
+  const item = cases.get(entry.id);
+  const [port, result] = [ports.get(name), resultOf(item.id, name)];
+  fill("detail", port?.isAudit && result ? runDetail(item, result, entry.group) : caseDetail(item, result));
+  const tab = (each, index) => {
+    const settings = { id: `port-${index}`, title: visible(each), ariaPressed: String(each === name) };
+    return el("button", settings, { onclick: () => choose({ ...entry, of: each }) }, mark(item.results[index]), " ", each);
   };
-  fill("ports", data.ports.length > 1 && data.ports.map(tab));
+  fill("ports", ports.size > 1 && portNames.map(tab));
+  // A narrow screen has no room for the header's cards beside a case.
+  fill("whose", spaced(el("b", name), port && badge(...port.standing), port?.scope && el("span.warn", `only ${port.scope}`)));
 }
 
 function drawMessage(text) {
   fill("detail", el("p.empty", text));
   fill("ports");
+  fill("whose");
 }

@@ -1,52 +1,9 @@
 // The list: a view's groups, as the filters leave them, with the cases of the one that is open.
-// An entry is a case in a group: {id, of, group}, where `of` names the port whose result it opens.
 
-const TOPICS_SHOWN = 4;
+const TOPICS_SHOWN = { closed: 3, open: 12 };
 
-const shownPorts = (state) => (state.port ? [state.port] : data.ports);
-
-function searchText(item) {
-  const said = (result) => [result?.reason, result?.harms, result?.risks, result?.failure?.problems.map(Object.values)];
-  item.text ??= [item.id, item.rules, item.results.map(said)].flat(4).join("\n").toLowerCase();
-  return item.text;
-}
-
-// A word is found in a case or in the text of its rules. A rule's id matches whole, so ID-1 is not ID-10.
-function wordTest(word) {
-  if (rules.has(word.toUpperCase())) return (item) => item.rules.includes(word.toUpperCase());
-  const saying = new Set(data.rules.filter(([, text]) => text.toLowerCase().includes(word)).map(([id]) => id));
-  return (item) => searchText(item).includes(word) || item.rules.some((id) => saying.has(id));
-}
-
-function hasVerdict(id, port, verdict) {
-  if (verdict !== "disagree") return !verdict || resultOf(id, port)?.status === verdict;
-  const judged = cases.get(id).results.filter((result) => result && result.status !== "unsupported");
-  return new Set(judged.map((result) => result.status === "pass")).size > 1;
-}
-
-function worstPort(id, ports) {
-  const order = [...statusWords.keys(), undefined];
-  const rank = (port) => order.indexOf(resultOf(id, port)?.status);
-  return ports.toSorted((a, b) => rank(a) - rank(b))[0];
-}
-
-// Each group gains `shown`: its entries that pass the filters. A rule that is searched for comes first.
-function filteredGroups(state) {
-  const tests = state.q.toLowerCase().split(/\s+/).filter(Boolean).map(wordTest);
-  const passing = (entry, group) => {
-    const item = cases.get(entry.id);
-    if ((state.capability && item.capability !== state.capability) || !tests.every((test) => test(item))) return [];
-    const own = entry.of === undefined ? data.ports.filter((port) => resultOf(item.id, port)) : [entry.of];
-    const ports = own.filter((port) => (!state.port || port === state.port) && hasVerdict(item.id, port, state.verdict));
-    return ports.length ? [{ ...entry, of: worstPort(item.id, ports), group }] : [];
-  };
-  const isSought = (group) => group.key === state.q.trim().toUpperCase();
-  return views
-    .get(state.view)
-    .map((group) => ({ ...group, shown: group.entries.flatMap((entry) => passing(entry, group)) }))
-    .filter((group) => group.shown.length)
-    .sort((a, b) => isSought(b) - isSought(a));
-}
+const shownPorts = (state) => (state.port ? [state.port] : portNames);
+const listedRows = () => [...byId("results").querySelectorAll("tr.group, tr.case")];
 
 // It counts the whole group, whatever the filters hide.
 function tallyCell(group, port) {
@@ -58,28 +15,61 @@ function tallyCell(group, port) {
 }
 
 function topicCounts(topics, isOpen) {
-  const listed = isOpen || topics.length <= TOPICS_SHOWN + 1 ? topics : topics.slice(0, TOPICS_SHOWN);
+  const most = TOPICS_SHOWN[isOpen ? "open" : "closed"];
+  const listed = topics.length <= most + 1 ? topics : topics.slice(0, most);
   const rest = topics.length - listed.length;
   const counts = listed.map(([topic, count]) => el("span", topic, " ", el("b", String(count))));
   return el("div.topics", counts, rest > 0 && el("span.muted", `${rest} more topics`));
 }
 
+// What has changed since the earlier run. In the view of the changes, the titles say it.
+function changesOf(entry, state) {
+  const names = entry.of === undefined ? shownPorts(state) : [entry.of];
+  return state.view === "changes" ? [] : [...new Set(names.map((port) => resultOf(entry.id, port)?.change?.kind))].filter(Boolean);
+}
+
+function changeCounts(group, state) {
+  const kinds = Map.groupBy(group.entries.flatMap((entry) => changesOf(entry, state)), (kind) => kind);
+  return [...kinds].map(([kind, all]) => changeBadge(kind, `${all.length} ${kind}`));
+}
+
+function causeLink(cause) {
+  const onclick = () => go({ view: "causes", ...NO_FILTER, ...NO_CHOICE, group: cause.key });
+  return el("p", "It names a cause: ", el("button.link", { onclick }, `${cause.title} in ${cause.port}`));
+}
+
+const ruleOf = (group, state) => rules.get(state.view === "rules" ? group.key : group.rule);
+const topicsOf = (group, isOpen) => group.topics && !group.finding && topicCounts(group.topics, isOpen);
+
+// What an open group says at length. It is not in the group's button, so that its text can be selected.
+function aboutRow(group, state) {
+  const [rule, topics] = [ruleOf(group, state), topicsOf(group, true)];
+  const isOfARule = rule && !group.status;
+  const ofARule = isOfARule && [!group.entries.length && el("p.why", whyNoCase(rule.id)), causesNamedBy(rule.id).map(causeLink)];
+  const content = el("div", rule && wholeRule(rule.id), ofARule, topics);
+  return (rule || topics) && el("tr.about", el("td", { colSpan: shownPorts(state).length + 1 }, content));
+}
+
 function groupRow(group, state) {
   const isOpen = group.key === state.group;
-  const ports = shownPorts(state);
-  const rule = group.rule ?? group.key;
+  const names = shownPorts(state);
+  const rule = ruleOf(group, state);
+  const [namedCause] = state.view === "rules" ? causesNamedBy(group.key) : [];
+  const title = [group.finding && findingBadge(group.finding), el(`b.${group.finding ? "title" : (group.status ?? "title")}`, group.title)];
+  const whose = ports.size > 1 && group.port && `in ${group.port}`;
   const label = [
-    el("div", el(`b.${group.status ?? "title"}`, group.title), data.ports.length > 1 && group.port && ` in ${group.port}`),
+    el("div", spaced(title, whose, namedCause && badge(namedCause.status, "a cause"), changeCounts(group, state))),
     group.summary && el("div.text", group.summary),
-    rules.has(rule) && el("div.text.muted", ruleText(rule)),
-    group.topics && topicCounts(group.topics, isOpen),
-    group.shown.length < group.entries.length && el("div.small.muted", `${group.shown.length} of its ${group.entries.length} cases shown`),
+    group.finding && findingInBrief(group.finding),
+    rule && !isOpen && el("div.text.muted", inline(rule.text)),
+    !isOpen && topicsOf(group, false),
+    group.shown.length < group.entries.length && el("div.small.muted", `${group.shown.length} of its ${group.entries.length} ${terms.case}s shown`),
   ];
   const button = el("button", { ariaExpanded: String(isOpen), tabIndex: -1 }, label);
-  const onclick = () => go({ group: isOpen ? "" : group.key, case: "", of: "" });
   const hasTallies = !group.status;
-  const head = el("th", { scope: "row", colSpan: hasTallies ? 1 : ports.length + 1 }, button);
-  return el(isOpen ? "tr.group.open" : "tr.group", { key: group.key, onclick }, head, hasTallies && ports.map((port) => tallyCell(group, port)));
+  const head = el("th", { scope: "row", colSpan: hasTallies ? 1 : names.length + 1 }, button);
+  const settings = { key: group.key, onclick: () => toggle(group) };
+  return el(isOpen ? "tr.group.open" : "tr.group", settings, head, hasTallies && names.map((port) => tallyCell(group, port)));
 }
 
 function caseRow(entry, state) {
@@ -92,23 +82,30 @@ function caseRow(entry, state) {
     };
     return el("td", el("button", { title, ariaLabel: title, tabIndex: -1, onclick }, mark(result)));
   });
-  const button = el("button", { tabIndex: -1 }, entry.id, entry.move && el("div.muted", entry.move));
-  return el("tr.case", { entry, onclick: () => choose(entry) }, el("th", { scope: "row" }, button), cells);
+  const when = resultOf(entry.id, entry.of)?.when;
+  const changes = changesOf(entry.group.port ? entry : { id: entry.id }, state).map((kind) => [" ", changeBadge(kind)]);
+  const label = [when && el("div.when", when), el(when ? "code.muted" : "code", entry.id), changes, entry.move && el("div.muted", entry.move)];
+  return el("tr.case", { entry, onclick: () => choose(entry) }, el("th", { scope: "row" }, el("button", { tabIndex: -1 }, label)), cells);
+}
+
+function emptyList(state) {
+  const { text, offer, settings } = whyNothing(state);
+  return el("div.empty", el("p", text), offer && el("button", { onclick: () => go({ ...settings, ...NO_CHOICE }) }, offer));
 }
 
 function drawList(groups, state) {
-  const rowsOf = (group) => [groupRow(group, state), group.key === state.group && group.shown.map((entry) => caseRow(entry, state))];
+  const rowsUnder = (group) => [aboutRow(group, state), group.shown.map((entry) => caseRow(entry, state))];
+  const rowsOf = (group) => [groupRow(group, state), group.key === state.group && rowsUnder(group)];
   const head = el("tr", el("th"), shownPorts(state).map((port) => el("th", { scope: "col", title: visible(port) }, port)));
-  const hasColumns = data.ports.length > 1 && groups.some((group) => !group.status || group.key === state.group);
-  const table = el("table", hasColumns && el("thead", head), el("tbody", groups.map(rowsOf)));
-  fill("results", groups.length ? table : el("p.empty", "Nothing matches."));
+  const hasColumns = ports.size > 1 && groups.some((group) => !group.status || group.key === state.group);
+  fill("results", groups.length ? el("table.list", hasColumns && el("thead", head), el("tbody", groups.map(rowsOf))) : emptyList(state));
   const shown = new Set(groups.flatMap((group) => group.shown.map((entry) => entry.id)));
-  fill("shown", `${shown.size} of ${cases.size} cases`);
+  fill("shown", `${shown.size} of ${counted(cases.size, terms.case)}`);
 }
 
 // Marks the chosen row. It returns the list's one stop for the Tab key; the arrow keys move on from there.
 function markRow(entry, groupKey) {
-  const rows = [...byId("results").querySelectorAll("tbody tr")];
+  const rows = listedRows();
   const rowOfGroup = (key) => rows.find((row) => key && row.key === key);
   const chosen = entry && (rows.find((row) => row.entry === entry) ?? rowOfGroup(entry.group.key));
   const stop = rowOfGroup(groupKey) ?? chosen ?? rows[0];
@@ -120,10 +117,12 @@ function markRow(entry, groupKey) {
 }
 
 byId("results").onkeydown = (event) => {
-  const row = event.target.closest("tr");
-  const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
+  const row = event.target.closest("tr.group, tr.case");
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const rows = listedRows();
+  const next = row && by && rows[rows.indexOf(row) + by];
   if (!next) return;
   event.preventDefault();
-  event.target.tabIndex = -1;
+  row.querySelector("button").tabIndex = -1;
   Object.assign(next.querySelector("button"), { tabIndex: 0 }).focus();
 };

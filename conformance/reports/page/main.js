@@ -2,7 +2,8 @@
 
 const NO_FILTER = { q: "", verdict: "", capability: "", port: "" };
 const NO_CHOICE = { group: "", case: "", of: "" };
-const DEFAULTS = { view: data.views[0][0], ...NO_FILTER, ...NO_CHOICE };
+const DEFAULTS = { view: [...views.keys()][0], ...NO_FILTER, ...NO_CHOICE };
+const narrow = matchMedia("(max-width: 1000px)"); // as in the styles: it shows the list or one case
 
 let state = DEFAULTS;
 let groups = [];
@@ -11,21 +12,39 @@ let entries = []; // all that the filters let through
 let chosen;
 let lastAction;
 
+// Beside a case, an empty group says that the case's group is closed.
+function addressOf(state) {
+  const isSaid = ([key, value]) => value !== DEFAULTS[key] || (key === "group" && state.case);
+  return `#${new URLSearchParams(Object.entries(state).filter(isSaid))}`;
+}
+
 // A run of steps, or of typing, is one entry in the history.
-function go(settings, action) {
-  const clicked = document.activeElement.closest("tr")?.key;
+function go(settings, action, clickedGroup) {
+  const focused = document.activeElement;
+  const wasInList = byId("results").contains(focused);
   state = { ...state, ...settings };
-  const address = `#${new URLSearchParams(Object.entries(state).filter(([key, value]) => value !== DEFAULTS[key]))}`;
+  settle();
+  // A wide screen always shows a case, so the address names it.
+  if (chosen && !state.case && !narrow.matches) state = { ...state, case: chosen.id, of: chosen.of };
   try {
-    history[action && action === lastAction ? "replaceState" : "pushState"](null, "", address);
+    history[action && action === lastAction ? "replaceState" : "pushState"](null, "", addressOf(state));
   } catch {
     // A sandboxed frame has no address of its own.
   }
   lastAction = action;
-  draw(state.case ? undefined : clicked);
+  const row = draw(clickedGroup);
+  if (wasInList) (row?.checkVisibility() ? row.querySelector("button") : byId("detail")).focus({ preventScroll: true });
+  else if (focused.id) byId(focused.id)?.focus({ preventScroll: true });
 }
 
 const choose = (entry, action) => go({ group: entry.group.key, case: entry.id, of: entry.of }, action);
+
+// To close a group leaves its case in view. A finding is told in its example, so a narrow screen goes straight there.
+function toggle({ key, finding, shown }) {
+  if (key === state.group) go({ group: "" }, undefined, key);
+  else if (finding && narrow.matches) choose(shown[0]);
+  else go({ ...NO_CHOICE, group: key }, undefined, key);
+}
 
 // Steps skip what passed, unless that is all there is, or it is a change.
 function stops() {
@@ -46,20 +65,19 @@ function step(by) {
 function entryFor({ group, case: id, of }, among) {
   const named = among.filter((entry) => !id || entry.id === id);
   const grouped = named.filter((entry) => entry.group.key === group);
-  const found = grouped.length ? grouped : named;
+  const found = grouped.length || (!id && groups.some(({ key }) => key === group)) ? grouped : named;
   return found.find((entry) => entry.of === of) ?? found[0];
 }
 
 function whatIsGone() {
   if (!state.case) return "";
-  if (!cases.has(state.case)) return `This report has no case ${state.case}.`;
-  const isKnown = !state.of || data.ports.includes(state.of) || chosen?.of === state.of;
-  return isKnown ? "" : `This report has no port ${state.of}.`;
+  if (!cases.has(state.case)) return `This report has no ${terms.case} ${state.case}.`;
+  const isKnown = !state.of || ports.has(state.of) || chosen?.of === state.of;
+  return isKnown ? "" : `This report has no ${terms.port} ${state.of}.`;
 }
 
-function draw(clickedGroup) {
-  const focused = document.activeElement;
-  const wasInList = byId("results").contains(focused);
+// Lists what `state` lets through, and finds its case.
+function settle() {
   const settings = JSON.stringify({ ...state, case: "", of: "" });
   if (settings !== listed) {
     listed = settings;
@@ -68,10 +86,14 @@ function draw(clickedGroup) {
     drawList(groups, state);
   }
   chosen = entryFor(state, entries);
+}
+
+// It returns the row that the list is at.
+function draw(clickedGroup) {
   const gone = whatIsGone();
   if (gone) chosen = undefined;
   if (chosen) drawDetail(chosen, (state.case && state.of) || chosen.of);
-  else drawMessage(gone || "No case matches.");
+  else drawMessage(gone || (groups.length ? "No case of this run cites this rule." : `No ${terms.case} matches.`));
 
   const all = stops();
   fill("position", all.includes(chosen) && `${all.indexOf(chosen) + 1} of ${all.length}`);
@@ -79,21 +101,23 @@ function draw(clickedGroup) {
   for (const key in NO_FILTER) byId(key).value = state[key];
   document.body.classList.toggle("reading", Boolean(state.case));
 
-  const row = markRow(chosen, clickedGroup);
-  if (wasInList) (row?.checkVisibility() ? row.querySelector("button") : byId("detail")).focus({ preventScroll: true });
-  else if (focused.id) byId(focused.id)?.focus({ preventScroll: true });
+  const inView = state.case || !narrow.matches ? chosen : undefined;
+  const row = markRow(inView, clickedGroup ?? (inView ? undefined : state.group));
   if (state.group || clickedGroup) row?.scrollIntoView({ block: "nearest" });
   else byId("results").scrollTop = 0;
   byId("detail").scrollTop = 0;
-  if (state.case) byId("detail").parentElement.scrollIntoView({ block: "start" });
+  if (state.case && narrow.matches) scrollTo(0, 0);
+  else if (state.case) byId("reader").scrollIntoView({ block: "nearest" });
+  return row;
 }
 
 // A search goes to the view that has its answer, and opens the first group there.
 function filter(key, value) {
   const next = { ...state, ...NO_CHOICE, [key]: value };
   if (next.view !== "changes") {
-    if (key === "q" && rules.has(value.trim().toUpperCase())) next.view = "rules";
-    else if (!filteredGroups(next).length) next.view = "topics";
+    const hasAnswer = (view) => views.has(view) && filteredGroups({ ...next, view }).length;
+    const isForARule = key === "q" && rules.has(soughtRule(next));
+    next.view = [isForARule && "rules", next.view, "topics", "rules"].find(hasAnswer) ?? next.view;
   }
   if (next.q) next.group = filteredGroups(next)[0]?.key ?? "";
   go(next, key === "q" ? "typing" : undefined);
@@ -113,11 +137,13 @@ function loadAddress() {
     for (const each of [state, ...unfiltered]) {
       const entry = entryFor(each, filteredGroups(each).flatMap((group) => group.shown));
       if (!entry) continue;
-      state = { ...each, group: entry.group.key };
+      const isClosed = address.get("group") === "" && each === state;
+      state = { ...each, group: isClosed ? "" : entry.group.key };
       break;
     }
   }
   lastAction = undefined;
+  settle();
   draw();
 }
 
@@ -128,10 +154,13 @@ function addOptions(id, options) {
 
 const statuses = new Set(data.cases.flatMap((item) => item.results.map((result) => result?.status)));
 const verdicts = data.statuses.filter(([status]) => statuses.has(status));
-addOptions("verdict", data.ports.length > 1 ? [...verdicts, ["disagree", "ports disagree"]] : verdicts);
-addOptions("capability", [...new Set(data.cases.map((item) => item.capability))].map((name) => [name, name]));
-addOptions("port", data.ports.map((name) => [name, name]));
-fill("views", [...views.keys()].map((view) => el("button", { value: view, onclick: () => go({ view, ...NO_CHOICE }) }, view)));
+if (data.views.changes.some(({ key }) => key === "newly failing")) verdicts.push(["newly failing", "newly failing"]);
+if (ports.size > 1) verdicts.push(["disagree", `${terms.port}s disagree`]);
+addOptions("verdict", verdicts);
+const capabilities = data.onlyAudits ? [] : new Set(data.cases.map((item) => item.capability));
+addOptions("capability", [...capabilities].map((name) => [name, name]));
+addOptions("port", portNames.map((name) => [name, name]));
+fill("views", [...views.keys()].map((view) => el("button", { value: view, onclick: () => go({ view, ...NO_CHOICE }) }, terms[view])));
 for (const key in NO_FILTER) byId(key).oninput = (event) => filter(key, event.target.value);
 
 byId("next").onclick = () => step(1);
@@ -146,10 +175,13 @@ byId("skip").onclick = () => {
   if (chosen && !state.case) choose(chosen);
   byId("detail").focus();
 };
-byId("theme").onclick = () => {
-  const { dataset } = document.documentElement;
-  const now = dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
-  dataset.theme = now === "dark" ? "light" : "dark";
+
+// Enter goes on to what was found, where j, k and the arrows work. On a phone, that puts the keyboard away.
+byId("q").onkeydown = (event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault(); // or the row's button would take it as a click
+  event.target.blur();
+  markRow(chosen, chosen ? undefined : state.group)?.querySelector("button").focus();
 };
 
 addEventListener("keydown", (event) => {
