@@ -29,7 +29,9 @@ function outputOf({ answer, stderr }) {
 }
 
 function rawSections({ failure, status }) {
-  const folded = (title, open, content) => content && el("details.raw", { open }, el("summary", title), content);
+  // These stand last, so what unfolds would otherwise be out of view.
+  const onclick = ({ target }) => requestAnimationFrame(() => target.parentElement.scrollIntoView({ block: "nearest" }));
+  const folded = (title, open, content) => content && el("details.raw", { open }, el("summary", { onclick }, title), content);
   const count = failure.trace.reduce((sum, exchange) => sum + 1 + (exchange.leftOutBefore ?? 0), 0);
   // Where the run itself went wrong, what the program printed is the best clue.
   return [folded(`Its ${counted(count, "request")} in full`, false, wire(failure, true)), folded("Its output", status === "error", outputOf(failure))];

@@ -88,8 +88,9 @@ function filteredGroups(state) {
     .map((group) => ({ ...group, shown: group.entries.flatMap((entry) => passing(entry, group)) }))
     .filter((group) => group.shown.length);
   if (state.view !== "rules") return groups;
-  const rank = ({ key }) => (key === soughtRule(state) ? 2 : Math.sign(causesNamedBy(key).length));
-  return [...groups, ...uncitedRules(state)].sort((a, b) => rank(b) - rank(a));
+  const first = [soughtRule(state), ...data.views.causes.map((cause) => cause.rule)];
+  const place = ({ key }) => (first.includes(key) ? first.indexOf(key) : first.length);
+  return [...groups, ...uncitedRules(state)].sort((a, b) => place(a) - place(b));
 }
 
 // Why the list is empty, and any settings that would fill it.

@@ -56,8 +56,9 @@ def test_one_ports_failures_do_not_change_anothers_counts(show):
 
 
 def test_a_rule_that_no_case_cites_leads_to_the_cause_that_it_names(show):
-    page = show(hundreds())
+    page = show(hundreds(), "view=rules")
 
+    assert texts(page, ".group:has(.badge) b") == ["HARM-1", "REQ-3", "ARG-1"]
     assert search(page, "HARM-1") == []
     page.click("text=HARM-1 (second-charge), 1 case in js")
 
