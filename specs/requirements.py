@@ -9,6 +9,8 @@ from .capabilities import NEEDS
 
 Level = Literal["must", "should"]  # a rule is a should when breaking it would hurt no user of the port
 
+TABLE_POINTER = " (See also the table below it.)"
+
 _REQUIREMENT = re.compile(
     r"^[-*] \*\*([A-Z][A-Z0-9]*-\d+)\*\* \((must|should)\) (.*(?:\n  (?!>).*)*)"
     r"((?:\n  >.*)*)"  # its example
@@ -24,6 +26,7 @@ class Requirement(NamedTuple):
     document: str  # the spec's file name
     capability: str | None  # None for the rules of the harness itself, which its tests pin
     example: str = ""  # ends with the id of the case that it comes from, in brackets
+    table: str = ""  # as Markdown
 
 
 @functools.cache
@@ -40,7 +43,7 @@ def requirements() -> dict[str, Requirement]:
 def read_rules(spec: str, document: str, capability: str | None) -> list[Requirement]:
     rules = []
     for id, level, text, quoted, table in _REQUIREMENT.findall(spec):
-        pointer = " (See also the table below it.)" if table else ""
+        whole = " ".join(text.split()) + (TABLE_POINTER if table else "")
         example = quoted.replace("\n  >", "").strip()
-        rules.append(Requirement(id, level, " ".join(text.split()) + pointer, document, capability, example))
+        rules.append(Requirement(id, level, whole, document, capability, example, table.strip()))
     return rules

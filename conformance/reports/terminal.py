@@ -148,7 +148,13 @@ def _cause_lines(cause: Cause, port: PortReport, *, with_wire: bool) -> Iterator
         yield f"    {printable(example['note'])}"
     if failure:
         named = cause.get("harm", cause.get("risk"))
-        problems = sorted(failure["problems"], key=lambda problem: name_of(problem) != named)
+        problems = sorted(
+            failure["problems"],
+            key=lambda each: (
+                name_of(each) != named,
+                f"{each['where']} {each['message']}" != cause["summary"],
+            ),
+        )
         yield from problem_lines(problems if with_wire else problems[:_PROBLEMS_OF_AN_EXAMPLE])
     if failure and with_wire:
         yield from observation_lines(failure)

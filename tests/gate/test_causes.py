@@ -34,8 +34,9 @@ def test_a_broken_should_fails_only_a_strict_gate(team, config, words, verdict):
 
 def test_harms_come_first_then_musts_then_shoulds_in_every_format(team):
     should = {"requirements": [A_SHOULD]}
-    team.cases("must", s1=should, s2=should, leak=should | {"env": {"KEY": "a key of the test"}})
-    team.port(fails=["must", "s1", "s2"], leaks=["leak"], capabilities=["core", "safety"])
+    another_bug = should | {"result": {"status": "ok", "jobId": "j1"}}
+    team.cases("must", s1=another_bug, s2=another_bug, leak=should | {"env": {"KEY": "a key of the test"}})
+    team.port(fails=["must"], leaks=["leak"], capabilities=["core", "safety"])
 
     done = team.run("--junit", "r.xml", "--markdown", "r.md", "--verbose")
 
@@ -114,7 +115,11 @@ def test_a_rerun_names_a_folder_only_if_all_that_it_would_take_is_of_the_cause()
 
 def test_each_case_is_in_one_cause_which_has_its_rules_own_level():
     def harmful(id, *harms):
-        return case(id, "fail") | {"harms": list(harms)}
+        failed = case(id, "fail") | {"harms": list(harms)}
+        failed["failure"]["problems"] = [
+            {"where": "the call", "message": "hurts", "harm": harm} for harm in harms
+        ]
+        return failed
 
     only_warns = case("core/w", "fail", "REQ-8") | {"verdict": "warn"}
     only_warns["failure"]["problems"] = [

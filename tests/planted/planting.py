@@ -23,6 +23,7 @@ class Change:
     name: str
     edits: list
     rule: str | None
+    breaks: tuple = ()  # every rule that it breaks, where the causes are scored
 
     def __str__(self):
         return f"{self.kind}/{self.name}"
@@ -51,7 +52,13 @@ class Change:
 
 def changes(*kinds):
     return [
-        Change(change.get("harm", kind), change["name"], change["edit"], change.get("rule"))
+        Change(
+            change.get("harm", kind),
+            change["name"],
+            change["edit"],
+            change.get("rule"),
+            tuple(change.get("rules", ())),
+        )
         for kind in kinds
         for change in tomllib.loads((HERE / f"{kind}.toml").read_text())["change"]
     ]

@@ -33,7 +33,7 @@ def test_markdown_has_the_matrix_the_failures_and_the_reasons():
 
     assert written.startswith("## ❌ mediaconform: 1 of 2 ports fails the gate")
     assert "| `core` | ✅ 3/3 | ❌ 0/3 |\n| `clock` | ✅ 1/1 | – |" in written
-    assert "- ❌ `bad` `ID-3 (must), 1 case`, such as `core/ids/a`: `requests[1].path wrong`" in written
+    assert "- ❌ `bad` `ID-3 (must), 2 cases`, such as `core/ids/a`: `requests[1].path wrong`" in written
     assert "- `bad` `core/ids/b`: `ticket 12`" in written
 
 

@@ -8,12 +8,10 @@ from typing import Any
 
 from mediaconform import specs
 from mediaconform.specs import own_specs
-from mediaconform.specs.requirements import Requirement, requirements
+from mediaconform.specs.requirements import TABLE_POINTER, Requirement, requirements
 
 Block = dict[str, Any]  # a paragraph {"text"}, a table {"rows"}, or {"code"}
 
-# What stands in for a table in a terminal. The page has the table itself.
-_POINTER = " (See also the table below it.)"
 _BLOCK = re.compile(
     r"^ *```.*\n(?P<code>(?s:.*?))\n *```|(?P<rows>(?:^ *\|.*\n?)+)|(?P<text>(?:^ *[^\s|].*\n?)+)",
     re.MULTILINE,
@@ -29,7 +27,7 @@ def all_rules() -> list[dict[str, Any]]:
             "id": rule.id,
             "level": rule.level,
             "document": rule.document,
-            "text": rule.text.removesuffix(_POINTER),
+            "text": rule.text.removesuffix(TABLE_POINTER),  # the page has the table itself
             "example": rule.example,
             "blocks": _blocks_of(rule),
             "isOfTheHarness": rule.capability is None and rule.id not in own,
