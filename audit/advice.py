@@ -80,7 +80,7 @@ def advice_for(run: Run) -> dict[str, list[str]]:
     advice: dict[str, list[str]] = {}
     for problem in run.problems:
         if name := name_of(problem):
-            text = f"{run.id}: {problem['where']} {problem['message']}"
+            text = f"{_what_struck(run)}: {problem['where']} {problem['message']}"
             fitting = (
                 each
                 for harm, where, each in _FOR_ANY_CLIENT
@@ -91,13 +91,20 @@ def advice_for(run: Run) -> dict[str, list[str]]:
     return advice
 
 
+def _what_struck(run: Run) -> str:
+    """Of a pair, it is the second fault that the program has mishandled."""
+    return str(run.program.trouble.injections[-1]) if run.id.startswith("pair/") else run.id
+
+
 def _for_its_sdk(run: Run, harm: str) -> Iterator[str]:
     """An SDK is known by its User-Agent."""
     agents = {agent for visit in run.visits for agent in visit.exchange.header_values("User-Agent")}
     for sdk in _known_sdks():
         if any(map(wildcard(sdk["userAgent"]).fullmatch, agents)):
             for mend in sdk["mends"]:
-                if mend["harm"] == harm and any(wildcard(each).fullmatch(run.id) for each in mend["runs"]):
+                if mend["harm"] == harm and any(
+                    wildcard(each).fullmatch(_what_struck(run)) for each in mend["runs"]
+                ):
                     yield f"With {sdk['name']}: {mend['advice']}"
             return
 

@@ -25,6 +25,7 @@ from mediaconform.fake_server.simulation.visits import Visit
 from mediaconform.fake_server.tls import throwaway_authority
 
 from .hurrying import follow, why_no_fast_clock
+from .own_secrets import secrets_near
 from .plan import Audit
 from .program import Program, Times
 from .refusals import check_clean_run
@@ -62,7 +63,8 @@ class Auditor:
         self._room = room_for_the_first_run()
         self._terms = Terms(starts=2**31, only_submits=True)  # until the run with no fault has told us
         self._known: Sequence[Problem] = ()  # the findings of that run, which would hide all others
-        self._hidden = {name: os.environ.get(name, "") for name in audit.launch.pass_env}
+        self._hidden = {f"{name} of .env": value for name, value in secrets_near(audit.launch.cwd).items()}
+        self._hidden |= {name: os.environ.get(name, "") for name in audit.launch.pass_env}
         self._exits = ExitStack()
 
     def __enter__(self) -> Self:

@@ -184,6 +184,32 @@ def test_no_real_key_reaches_the_command_and_a_passed_value_is_not_shown(tmp_pat
     assert "| {$DB}" in done.stderr
 
 
+def test_a_key_of_a_dotenv_file_is_hidden_even_if_the_program_only_prints_it(tmp_path):
+    (app := tmp_path / "app").mkdir()
+    (tmp_path / ".env").write_text(
+        '\ufeffexport OTHER_API_KEY="sk-real-0123456789" # mine\r\nMODEL=fox-painter\r\n'
+    )
+    (app / ".env.local").write_text(
+        "OTHER_API_KEY=sk-local-0123456789\nDB=postgres://me:hunter2hunter@db/x\n"
+    )
+    program = "import sys; sys.exit(open('../.env', encoding='utf-8').read() + open('.env.local').read())"
+
+    done, _ = audit(app, "--", *PYTHON, program)
+
+    assert "MODEL=fox-painter" in done.stderr
+    assert not re.findall("sk-real|sk-local|hunter2", done.stdout + done.stderr)
+
+
+def test_a_pair_of_faults_gets_the_advice_of_its_second(tmp_path):
+    retries = f"{START}\nfor _ in range(3):\n    try: start(); break\n    except OSError: time.sleep(0.1)"
+
+    _, port = audit(
+        tmp_path, "-k", "pair/refused_then_closed", "-k", "start/close/once", "--", *PYTHON, retries
+    )
+
+    assert [len(cause["cases"]) for cause in port["causes"] if cause.get("harm") == "second-charge"] == [2]
+
+
 def test_with_no_box_a_program_that_does_its_work_only_once_does_not_pass(tmp_path):
     caches = ["sh", "-c", 'test -e done || { touch done; exec "$@"; }', "sh", *CLIENT]
 
