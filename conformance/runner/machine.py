@@ -12,6 +12,7 @@ from ..errors import UsageError
 _DESCRIPTORS_TO_START = 64
 _DESCRIPTORS_FOR_A_JOB = 10
 _DESCRIPTORS_WANTED = 8192
+_BYTES_FOR_AN_ADAPTER = 200 * 2**20  # as a JVM may take
 _SPARE_DESCRIPTORS = 16
 _SPARE_DISK_BYTES = 2**20
 _EXHAUSTED = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.ENOSPC, errno.EDQUOT)
@@ -30,6 +31,16 @@ def make_room_for(jobs: int) -> None:
             f"{jobs} adapters at once need about {needed} file descriptors, and this machine allows {soft}. "
             "Raise `ulimit -n`, or lower --jobs."
         )
+
+
+def adapters_that_fit(wanted: int) -> int:
+    """In the memory and the descriptors that are free."""
+    import psutil  # only a run that waits in real time needs it
+
+    descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    by_descriptors = (descriptors - _DESCRIPTORS_TO_START) // (2 * _DESCRIPTORS_FOR_A_JOB)
+    by_memory: int = psutil.virtual_memory().available // _BYTES_FOR_AN_ADAPTER
+    return min(wanted, by_memory, by_descriptors if descriptors > 0 else wanted)
 
 
 def is_exhaustion(error: Exception) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from ..casefile.case import Case
 from ..errors import UsageError
-from ..reports.model import CaseReport, Observation, name_findings
+from ..reports.model import CaseReport, Observation, capability_of, name_findings
 from . import machine
 from .launch import Launch
 from .process import AdapterFault
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 HANGS_IN_A_ROW = 12
 HANGS_IN_ALL = 36
 _CONNECTING = re.compile(r"(?i)connect|refused|unreachable|fetch failed|proxy|dial tcp")
-_WAITING_SEATS = 8
-_A_LONG_WAIT_MS = 200
+_WAITING_SEATS = 24
+_A_LONG_WAIT_SECONDS = 0.1
 _CASES_WORTH_AN_ADAPTER = 40  # to start one costs about as much as so many cases
 _GRACE_SECONDS = 2
 
@@ -91,38 +91,51 @@ class Port:
 
     async def judge(self, cases: Sequence[Case], on_verdict: Callable[[CaseReport], bool | None]) -> None:
         """Report each case as it finishes. Once `on_verdict` returns True, no more are begun."""
-        from .pacing import longest_wait_ms
-
         has_clock = self.identity.has_clock
         for case in cases:
             if not self.supports(case):
                 on_verdict(case_report(case, None, strict=self.strict))
-        # Listening and the longest waits go first, so that they overlap the rest.
-        runnable = filter(self.supports, cases)
-        queue = deque(
-            sorted(runnable, key=lambda case: (not case.listens, -longest_wait_ms(case, has_clock=has_clock)))
+        queue = deque(sorted(filter(self.supports, cases), key=lambda case: _place_in_queue(case, has_clock)))
+        busy_seats = self._jobs or min(_busy_seats(), 1 + len(queue) // _CASES_WORTH_AN_ADAPTER)
+        most = (
+            busy_seats if self._jobs or has_clock else busy_seats + machine.adapters_that_fit(_WAITING_SEATS)
         )
-        waiting = sum(longest_wait_ms(case, has_clock=has_clock) >= _A_LONG_WAIT_MS for case in queue)
-        busy_seats = min(_busy_seats(), 1 + len(queue) // _CASES_WORTH_AN_ADAPTER)
-        seats = self._jobs or busy_seats + min(waiting, 0 if has_clock else _WAITING_SEATS)
-        self._workers += [Worker(self.launch) for _ in range(min(seats, len(queue)) - len(self._workers))]
+        working = asyncio.Semaphore(busy_seats)
 
         async def finish(case: Case, run: "Awaitable[CaseRun]") -> None:
             if on_verdict(case_report(case, await run, strict=self.strict)):
                 queue.clear()
 
-        async def work(worker: Worker) -> None:
-            while queue:
-                if (case := queue.popleft()).listens:
-                    tasks.create_task(finish(case, await self.begin_case(case, worker)))
-                else:
-                    await finish(case, self.try_case(case, worker))
+        async def play(case: Case, worker: Worker) -> None:
+            if case.listens:
+                tasks.create_task(finish(case, await self.begin_case(case, worker)))
+            else:
+                await finish(case, self.try_case(case, worker))
+            free.put_nowait(worker)
 
+        async def make_way(playing: "asyncio.Task[None]", worker: Worker) -> None:
+            """A case that lasts is waiting in real time, so another may use its core."""
+            while not playing.done():
+                was_ready = worker.has_greeted
+                await asyncio.wait([playing], timeout=_A_LONG_WAIT_SECONDS)
+                if was_ready:
+                    break
+            working.release()
+
+        free = asyncio.LifoQueue[Worker]()
+        for worker in self._workers:
+            free.put_nowait(worker)
         try:
             async with asyncio.TaskGroup() as tasks:
-                for worker in self._workers:
+                while queue:
+                    await working.acquire()
+                    if free.empty() and len(self._workers) < most:
+                        self._workers.append(Worker(self.launch))
+                        free.put_nowait(self._workers[-1])
+                    worker = await free.get()
                     worker.identity = self.identity
-                    tasks.create_task(work(worker))
+                    if queue:
+                        tasks.create_task(make_way(tasks.create_task(play(queue.popleft(), worker)), worker))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
@@ -190,6 +203,15 @@ def case_report(case: Case, run: "CaseRun | None", *, strict: bool) -> CaseRepor
             report["verdict"] = "warn"
         name_findings(report, run.problems, strict=strict)
     return report
+
+
+def _place_in_queue(case: Case, has_clock: bool) -> tuple[bool, bool, int]:
+    """What listens or may wait long goes first, so that it overlaps the rest."""
+    from .pacing import longest_wait_ms
+
+    may_back_off = not has_clock and capability_of(case.id, case.needs) in ("recovery", "download", "wire")
+    wait_ms = longest_wait_ms(case, has_clock=has_clock)
+    return not case.listens, not (may_back_off or wait_ms > 1000), -wait_ms
 
 
 def _busy_seats() -> int:

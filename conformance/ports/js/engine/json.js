@@ -2,6 +2,7 @@
 // so each value has one form. Objects have no prototype, so `__proto__` is an ordinary key.
 
 const SPACE = /[ \t\r\n]*/y;
+const QUOTE_OR_ESCAPE = /"|\\./gs;
 const SCALAR = /true|false|null|(-?(?:0|[1-9]\d*))(?:\.(\d+))?(?:[eE]([+-]?\d+))?/y;
 
 export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -36,8 +37,8 @@ export function parse(text, maxDepth = Infinity, maxValues = Infinity, isLenient
 
   function restOfString() {
     const start = at - 1;
-    while (at < text.length && text[at] !== '"') at += text[at] === "\\" ? 2 : 1;
-    const spelling = text.slice(start, ++at);
+    while (match(QUOTE_OR_ESCAPE)[0] !== '"');
+    const spelling = text.slice(start, at);
     return JSON.parse(isLenient && /[\0-\x1f]/.test(spelling) ? escapeControls(spelling) : spelling);
   }
 
