@@ -12,4 +12,10 @@ settings.load_profile("quick")
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]
 
+
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a timer or a child process, so one more than the cores keeps them busy."""
+    return (os.cpu_count() or 1) + 1
+
+
 collect_ignore = ["sdks", "programs"]  # they need more packages: tox -e sdks, and tox -m programs

@@ -167,8 +167,9 @@ def test_the_library_and_the_fake_server_work_without_the_modules_that_windows_l
     assert done.stdout == "j1\n", done.stderr
 
 
-def test_the_reference_passes_every_bundled_case(tmp_path):
-    done, cases = run_gate(tmp_path, "--strict")
+def test_the_reference_passes_the_whole_sweep(tmp_path):
+    """The test of the export plays every written case."""
+    done, cases = run_gate(tmp_path, "--strict", "-k", "*/sweep")
 
     assert {case["verdict"] for case in cases.values()} == {"pass"}, done.stdout
     assert done.returncode == 0

@@ -65,7 +65,9 @@ def sentence_of(problem: Problem) -> str:
     """Requests count from 1, as on the timeline."""
     subject = re.sub(r"^requests\[(\d+)\]", lambda found: f"request {int(found[1]) + 1}", problem["where"])
     subject = _SUBJECTS.get(subject, subject)
-    return f"{subject[:1].upper()}{subject[1:]} {problem['message']}."
+    if subject.partition(" ")[0] in ("the", "this", "request"):  # and not a file's own name
+        subject = subject[0].upper() + subject[1:]
+    return f"{subject} {problem['message']}."
 
 
 def moment_cells(moment: Moment) -> tuple[str, str, str, str]:

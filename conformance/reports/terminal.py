@@ -76,13 +76,23 @@ def remarks(port: PortReport) -> list[str]:
     unsupported = [case for case in port["cases"] if case["verdict"] == "unsupported"]
     lacking = {name for case in unsupported for name in case["needs"]} - set(port["capabilities"])
     names = ", ".join(name for name in dict.fromkeys([*NEEDS, *sorted(lacking)]) if name in lacking)
-    undeclared = [f"Not judged, as it does not declare them: {names}."] if lacking else []
-    return [*undeclared, *port.get("notes", ())]
+    not_judged = [f"Not judged, as it does not declare them: {names}."] if lacking else []
+    problems = (problem for case in port["cases"] for problem in case.get("failure", {}).get("problems", ()))
+    if trials := sum(problem["where"] == "the trial" for problem in problems):
+        not_judged.append(
+            f"Not judged, as the call ended before it met its fault: {counted(trials, 'trial')}."
+        )
+    return [*not_judged, *port.get("notes", ())]
 
 
 def _warning_sentences(port: PortReport) -> Iterator[str]:
     """An audit's warnings are its risks, which are told in full."""
-    warning = [cause for cause in port["causes"] if cause["verdict"] == "warn" and not is_audit(port)]
+    causes = [] if is_audit(port) else port["causes"]
+    warning = [
+        cause
+        for cause in causes
+        if cause["verdict"] == "warn" and not cause["summary"].startswith("the trial")
+    ]
     named = [
         f"{cause['requirement'] or 'no rule'} ({len(cause['cases'])})" for cause in warning[:_NAMED_WARNINGS]
     ]

@@ -46,10 +46,9 @@ def test_the_committed_export_is_current():
     assert is_current, "Refresh it: mediaconform export --out conformance/cases.json"
 
 
-def test_the_export_of_every_capability_gives_the_same_verdicts(tmp_path):
+def test_the_reference_passes_every_written_case_as_it_is_exported(tmp_path):
     cli("export", *(f"--capability={name}" for name in NEEDS), cwd=tmp_path)
 
-    # That the reference passes each bundled case is another test.
     bundled = {case.id: "pass" for case in load_cases() if not case.slow}
     assert verdicts(tmp_path, "--cases", "cases.json") == bundled
 

@@ -160,7 +160,7 @@ def test_a_web_page_in_place_of_the_media_is_seen_behind_other_files(project, sa
     done, port = project.audit(FETCHES % saved, "-k", "download/page/once", "-k", "download/500/once")
 
     assert findings(port) == {"download/page/once": ["false-success"]}
-    assert "fox.dat is reported as the result, but is not the media" in done.stdout
+    assert "fox.dat is reported as the result, but is not the media" in " ".join(done.stdout.split())
 
 
 def test_a_jobs_id_in_a_database_is_a_way_back(project):
@@ -198,7 +198,7 @@ def test_a_hundred_large_files_take_the_harness_little_memory(project):
             time.sleep(0.05)
         output = harness.stdout.read()
 
-    assert "the file 99.png holds the value of the API key" in output
+    assert "The file 99.png holds the value of the API key" in output
     assert 0 < peak < 200
 
 

@@ -19,6 +19,8 @@ def test_the_commands_of_the_guide_take_a_port_that_fails_everything_to_a_green_
     (tmp_path / "port.json").write_text("{}")
     script = "".join(re.findall(r"```sh\n(.*?)```", GUIDE, re.S))
     script = re.sub(r"(.*)  # exits with (\d).*", r"status=0; \1 || status=$?; test $status = \2", script)
+    few = 'select = ["core/job-ids", "core/sweep/job", "core/verbs"]'  # or it would be seven whole runs
+    script = script.replace("\nbaseline = ", f"\n{few}\nbaseline = ", 1)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     done = subprocess.run(

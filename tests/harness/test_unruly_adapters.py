@@ -166,5 +166,5 @@ def test_one_error_behind_the_failures_of_many_rules_is_one_cause(tmp_path):
     done, _ = run_gate(tmp_path, "--adapter", UNRULY, "--cases", file)
 
     assert done.stdout.count("FAIL ") == 1
-    assert "8 cases" in done.stdout
+    assert "6 cases, and 2 more with a warning" in done.stdout
     assert "write generate()" in done.stdout

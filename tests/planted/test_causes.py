@@ -12,7 +12,7 @@ from harness_kit import cli
 from planted.planting import HERE, Change, changes
 from toolchains import tool
 
-SETS = ("causes",)
+SETS = ("causes", "causes-second")
 
 
 def mixes_of(kind):

@@ -81,7 +81,7 @@ def test_a_trial_that_never_met_its_fault_does_not_pass(tmp_path):
     done, cases = run_gate(tmp_path, "--adapter", adapter, "-k", "core/sweep/start/500_once")
 
     assert [case["verdict"] for case in cases.values()] == ["warn"]
-    assert "was not judged" in done.stdout
+    assert "Not judged, as the call ended before it met its fault: 1 trial." in done.stdout
 
 
 def test_the_reference_saves_its_files_on_each_provider(tmp_path):
