@@ -1,7 +1,6 @@
 """Takes secrets and media out of text that came from outside."""
 
 import functools
-import json
 import logging
 import re
 from collections.abc import Collection, Iterator
@@ -72,8 +71,16 @@ class Redactor:
             if key in result:
                 result[key] = self.text(result[key])
         if "unread" in result:
-            result["unread"] = json.loads(self.payload(json.dumps(result["unread"])))
+            result["unread"] = self._unread(result["unread"])
         return result
+
+    def _unread(self, value: Any) -> Any:
+        """Unlike in `value`, the keys are the provider's too, and any string may be media."""
+        if isinstance(value, dict):
+            return {self.payload(key): self._unread(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._unread(item) for item in value]
+        return self.payload(value) if isinstance(value, str) else value
 
     @contextmanager
     def in_logs(self) -> Iterator[None]:

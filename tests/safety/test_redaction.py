@@ -108,3 +108,11 @@ async def test_a_files_bytes_are_not_quoted_in_a_transport_error(tmp_path):
             await served(fake.origins["server"]).image("fox", output_dir=tmp_path)
 
     assert "Ab3+" not in failure.value.message
+
+
+@pytest.mark.parametrize("key", ["1", "null", "test"])
+def test_a_short_key_is_hidden_in_unread_items_and_their_json_is_spared(key):
+    item = {"index": 1, "seed": None, "note": "\test"}
+    result = {"files": [], "status": "ok", "unread": [{**item, key: [f"http://a/?k={key}"]}]}
+
+    assert Redactor([key]).result(result)["unread"] == [{**item, "***": ["http://a/?k=***"]}]

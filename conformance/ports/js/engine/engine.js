@@ -8,7 +8,7 @@ import { Call } from "./call.js";
 import { CorePlan } from "./core-plan.js";
 import { MediaError, namingSaved } from "./errors.js";
 import { makeHandle, planForHandle } from "./handle.js";
-import { merged, parse, stringify } from "./json.js";
+import { merged } from "./json.js";
 import { readOptions } from "./options.js";
 import { refuse } from "./rules.js";
 import { loadStyle } from "./style.js";
@@ -115,7 +115,7 @@ export class Engine {
 const PAID = new WeakMap();
 
 /** PAID-3. */
-export function handBack(error, { provider, http, redactor }) {
+function handBack(error, { provider, http, redactor }) {
   if (provider.mayBeCharged && error instanceof MediaError) Object.assign(error, http.receipts.field(redactor));
 }
 
@@ -158,7 +158,7 @@ async function deliver(call, runJob) {
   return {
     files: finished,
     ...(text !== undefined && { text: redactor.hide(text) }),
-    ...(unread?.length > 0 && { unread: parse(redactor.hideInPayload(stringify(unread))) }),
+    ...(unread?.length > 0 && { unread: redactor.hideInValue(unread) }),
     ...(call.jobId && { jobId: redactor.hide(call.jobId) }),
     status: call.jobId ? redactor.hide(status) : status,
   };

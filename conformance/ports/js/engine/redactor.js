@@ -1,4 +1,5 @@
 // Makes text from a provider or a library fit to show (REDACT-1 to REDACT-4).
+import { isObject } from "./json.js";
 
 const URI_PAYLOAD = /(;base64,)[\w+/\\=-]+/gi;
 const LONG_RUN = /(?<![\w+/\\=-])[\w+/\\=-]{256}[\w+/\\=-]*/g;
@@ -13,7 +14,7 @@ function spellings(character) {
   const hex = digits.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
   const escaped = character === "/" ? "\\/" : JSON.stringify(character).slice(1, -1);
   const twice = `(?:\\\\|%5[cC]){1,7}(?:u00${hex}|%${hex}|${literal(character)})`;
-  return `(?:${escaped === character ? "" : `${twice}|`}%(?:25){0,2}${hex}|\\\\+u00${hex}|${[...new Set([escaped, character])].map(literal).join("|")})`;
+  return `(?:${escaped === character ? "" : `${twice}|`}%(?:25){0,2}${hex}|\\\\{1,7}u00${hex}|${[...new Set([escaped, character])].map(literal).join("|")})`;
 }
 
 export class Redactor {
@@ -42,6 +43,13 @@ export class Redactor {
   hideInPayload(text) {
     const isChance = (found, at) => found.length < 8 && /[A-Za-z0-9+]/.test((text[at - 1] ?? "") + (text[at + found.length] ?? ""));
     return this.#secrets ? text.replace(this.#secrets, (found, at) => (isChance(found, at) ? found : "***")) : text;
+  }
+
+  /** The same, for each key and string of a JSON value. */
+  hideInValue(value) {
+    if (Array.isArray(value)) return value.map((item) => this.hideInValue(item));
+    if (!isObject(value)) return typeof value === "string" ? this.hideInPayload(value) : value;
+    return Object.fromEntries(Object.entries(value).map((pair) => this.hideInValue(pair)));
   }
 
   /** Without secrets or media. */
