@@ -136,9 +136,9 @@ class Saver:
                 async for piece in pieces:
                     pending.write(piece)
                 saved = await self._publish(pending, file, label)
-            except (MediaError, OSError, httpx.RequestError):
-                receipt.is_truncated = pending.size > most_kept
-                receipt.body = "" if receipt.is_truncated else pending.read_back()
+            except (MediaError, OSError, httpx.RequestError) as error:
+                receipt.is_truncated = pending.size > most_kept or isinstance(error, OverTheCapError)
+                receipt.body = "" if pending.size > most_kept else pending.read_back()
                 raise
         self._session.bill.receipts.remove(receipt)  # it has become a result
         return saved

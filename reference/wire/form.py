@@ -173,9 +173,8 @@ class WireForm:
 
     async def _read_result(self, response: httpx.Response) -> Any:
         reply = await self._read_json(response)
-        if Reading(reply).first_that_holds(
-            self._entry.pending
-        ):  # `weigh` marks the error, so it is asked again
+        if Reading(reply).first_that_holds(self._entry.pending):
+            # `weigh` marks the error, so it is asked again.
             raise MediaError("provider_error", f"{self._entry.verb}: the result is not ready yet")
         return reply
 

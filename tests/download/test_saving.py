@@ -84,3 +84,12 @@ def test_any_data_uri_gives_bytes_or_invalid_media(head, rest):
         assert error.code == "invalid_media"
     else:
         assert len(data) <= 4 * len(rest)
+
+
+async def test_a_download_past_the_cap_is_handed_back_as_truncated(tmp_path):
+    media, _ = mocked(*finished_job(f"{NOWHERE}/fox"), FOX)
+
+    with pytest.raises(MediaError, match="over the cap") as caught:
+        await media.image("fox", output_dir=tmp_path, max_download_bytes=10)
+
+    assert caught.value.details["replies"][-1].get("truncated") is True
