@@ -41,9 +41,8 @@ async def loopback_socket(
 ) -> tuple[socket.socket, bool] | None:
     for address in loopback_addresses(url):
         with suppress(OSError):
-            return await _connected(await new_socket(":" in address[0]), address), urlsplit(
-                url
-            ).scheme == "https"
+            opened = await _connected(await new_socket(":" in address[0]), address)
+            return opened, urlsplit(url).scheme == "https"
     return None
 
 

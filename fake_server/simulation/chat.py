@@ -35,7 +35,8 @@ def next_turn(body: Any) -> dict[str, Any]:
 
 def _functions(body: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     for tool in _objects(body.get("tools")):
-        for function in _objects([tool, tool.get("function")]) + _objects(tool.get("functionDeclarations")):
+        declared = tool.get("functionDeclarations") or tool.get("function_declarations")
+        for function in _objects([tool, tool.get("function")]) + _objects(declared):
             if isinstance(function.get("name"), str):
                 yield function
 

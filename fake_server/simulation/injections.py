@@ -38,9 +38,7 @@ class Injection:
     lasting: bool = False  # or else it strikes once
     spares: int = 0  # so many of the step's first requests
     provider: str | None = None  # where several are simulated, the one that it strikes at
-    generation: int | None = (
-        None  # the one job that it is about, by the number of its provider's earlier ones
-    )
+    generation: int | None = None  # the one job that it is about, as in `Job.generation`
 
     def __str__(self) -> str:
         if self.step in _OF_NO_REQUEST and not self.lasting:

@@ -167,13 +167,7 @@ class Simulator:
             visit.job.error_status = fault.status
         if not fault.keeps_reply:
             visit.withhold_reply()
-        # A key in the query is left behind, or we would be the ones to leak it.
-        pairs = visit.exchange.target.partition("?")[2].split("&")
-        query = "&".join(
-            pair for pair in pairs if f"query.{pair.partition('=')[0]}" not in visit.provider.auth
-        )
-        elsewhere = f"{visit.site.urls['stranger']}{visit.request.path}?{query}".removesuffix("?")
-        return fault.spoil(Moment(good, error_body(visit, fault.status or 500), elsewhere))
+        return fault.spoil(Moment(good, error_body(visit, fault.status or 500), _elsewhere(visit)))
 
     def _carry_out(self, route: Route, visit: Visit) -> Entry:
         job = visit.job
@@ -285,3 +279,13 @@ class Simulator:
         if provider.uses_uuids:
             return str(uuid.UUID(int=self.holdings.random.getrandbits(128), version=4))
         return self.holdings.new_token()
+
+
+def _elsewhere(visit: Visit) -> str:
+    """The same URL at the stranger. A key in the query is left behind, or we would be the ones to leak it."""
+    query = "&".join(
+        pair
+        for pair in visit.exchange.target.partition("?")[2].split("&")
+        if KEY not in pair and f"query.{pair.partition('=')[0]}" not in visit.provider.auth
+    )
+    return f"{visit.site.urls['stranger']}{visit.request.path}?{query}".removesuffix("?")

@@ -11,6 +11,7 @@ from PIL import Image
 from mediaconform.conformance.own_tests.verdict import verdict_on
 from mediaconform.fake_server.simulation import media
 from mediaconform.fake_server.simulation.chat import PROMPT, next_turn
+from mediaconform.fake_server.simulation.simulator import KEY
 
 GRAPH = {"3": {"class_type": "KSampler"}, "42": {"class_type": "SaveImage"}}
 
@@ -167,3 +168,15 @@ async def test_news_on_a_socket_does_not_show_that_the_client_knew_its_job():
             pass
 
     assert verdict_on(fake.simulator, succeeded=False, output="no reply")["harms"] == []
+
+
+async def test_a_redirect_leaves_the_key_behind_under_any_name():
+    async with provider("openai", "start/307_elsewhere") as (_, http):
+        reply = await http.post(f"/v1/images/generations?api_key={KEY}&a=1", json={"prompt": "a"})
+
+    assert reply.headers["Location"].endswith("/generations?a=1")
+
+
+def test_gemini_declares_functions_in_either_spelling():
+    for key in ("functionDeclarations", "function_declarations"):
+        assert next_turn({"tools": [{key: [{"name": "generate_image"}]}]}).get("tool") == "generate_image"
