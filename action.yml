@@ -124,6 +124,8 @@ runs:
           # Split into words as the config file's commands are, so that both have the same name in a baseline.
           split='import shlex, sys; print(*shlex.split(sys.argv[1]), sep="\0", end="\0")'
           mapfile -d '' words < <("$PYTHON" -c "$split" "$INPUT_AUDIT")
+          # With no words, the config file's audits would be run in its place.
+          if [[ -z ${words[0]:-} ]]; then echo "::error::The input audit is not a command. Check its quotes."; exit 2; fi
           args=(audit "${args[@]}" -- "${words[@]}")
         else
           # Without a port, the reference would be judged in its place, and would always pass.
