@@ -121,9 +121,9 @@ def test_gemini(simulate):
     assert client.models.generate_content(**text, config={"tools": tools}).function_calls[0].args["prompt"]
     assert client.interactions.create(model="gemini-3-flash", input="a").output_text
     assert not provider.ledger
-    [chunk] = client.models.generate_content_stream(model="gemini-3.1-flash-image", contents="a")
+    [chunk] = client.models.generate_content_stream(model="gemini-nano-banana-2.1", contents="a")
     assert chunk.parts[0].inline_data.mime_type == "image/png"
-    assert is_png(client.interactions.create(model="gemini-3.1-flash-image", input="a").output_image.data)
+    assert is_png(client.interactions.create(model="gemini-nano-banana-2.1", input="a").output_image.data)
 
 
 def test_fal_uploads_cost_nothing(simulate):
