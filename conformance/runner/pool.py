@@ -1,10 +1,11 @@
 """A port under test: a pool of its adapters, which share out the cases."""
 
 import asyncio
+import contextlib
 import os
 import re
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Self
 
 from ..casefile.case import Case
@@ -91,53 +92,40 @@ class Port:
 
     async def judge(self, cases: Sequence[Case], on_verdict: Callable[[CaseReport], bool | None]) -> None:
         """Report each case as it finishes. Once `on_verdict` returns True, no more are begun."""
-        has_clock = self.identity.has_clock
         for case in cases:
             if not self.supports(case):
                 on_verdict(case_report(case, None, strict=self.strict))
+        has_clock = self.identity.has_clock
         queue = deque(sorted(filter(self.supports, cases), key=lambda case: _place_in_queue(case, has_clock)))
-        busy_seats = self._jobs or min(_busy_seats(), 1 + len(queue) // _CASES_WORTH_AN_ADAPTER)
-        most = (
-            busy_seats if self._jobs or has_clock else busy_seats + machine.adapters_that_fit(_WAITING_SEATS)
-        )
-        working = asyncio.Semaphore(busy_seats)
+        seats = self._seats_for(len(queue))
 
-        async def finish(case: Case, run: "Awaitable[CaseRun]") -> None:
-            if on_verdict(case_report(case, await run, strict=self.strict)):
+        async def play(case: Case, worker: Worker, is_free: asyncio.Event) -> None:
+            # A case that listens frees its worker early. Any other keeps it until its verdict is heard.
+            run = await self.try_case(
+                case, worker, on_worker_free=is_free.set if case.listens else lambda: None
+            )
+            if on_verdict(case_report(case, run, strict=self.strict)):
                 queue.clear()
+            is_free.set()
 
-        async def play(case: Case, worker: Worker) -> None:
-            if case.listens:
-                tasks.create_task(finish(case, await self.begin_case(case, worker)))
-            else:
-                await finish(case, self.try_case(case, worker))
-            free.put_nowait(worker)
-
-        async def make_way(playing: "asyncio.Task[None]", worker: Worker) -> None:
-            """A case that lasts is waiting in real time, so another may use its core."""
-            while not playing.done():
-                was_ready = worker.has_greeted
-                await asyncio.wait([playing], timeout=_A_LONG_WAIT_SECONDS)
-                if was_ready:
-                    break
-            working.release()
-
-        free = asyncio.LifoQueue[Worker]()
-        for worker in self._workers:
-            free.put_nowait(worker)
         try:
             async with asyncio.TaskGroup() as tasks:
                 while queue:
-                    await working.acquire()
-                    if free.empty() and len(self._workers) < most:
-                        self._workers.append(Worker(self.launch))
-                        free.put_nowait(self._workers[-1])
-                    worker = await free.get()
-                    worker.identity = self.identity
-                    if queue:
-                        tasks.create_task(make_way(tasks.create_task(play(queue.popleft(), worker)), worker))
+                    worker, is_free = await seats.take(), asyncio.Event()
+                    if queue:  # a verdict may have emptied it meanwhile
+                        tasks.create_task(play(queue.popleft(), worker, is_free))
+                        tasks.create_task(seats.give_back(worker, is_free))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+
+    def _seats_for(self, case_count: int) -> "_Seats":
+        busy = self._jobs or min(_busy_seats(), 1 + case_count // _CASES_WORTH_AN_ADAPTER)
+        waiting = 0 if self._jobs or self.identity.has_clock else machine.adapters_that_fit(_WAITING_SEATS)
+        # A worker starts its adapter only when it gets a case.
+        self._workers += [Worker(self.launch) for _ in range(busy + waiting - len(self._workers))]
+        for worker in self._workers:
+            worker.identity = self.identity
+        return _Seats(self._workers, busy)
 
     async def begin_case(self, case: Case, worker: Worker | None = None) -> "asyncio.Task[CaseRun]":
         """Return as soon as the worker is free. The task ends once the server has stopped listening."""
@@ -181,6 +169,32 @@ class Port:
             self._given_up = f"hung on {HANGS_IN_A_ROW} cases in a row (does it flush each line?)"
         elif self._hangs >= HANGS_IN_ALL:
             self._given_up = f"hung on {HANGS_IN_ALL} cases"
+
+
+class _Seats:
+    """Lends out workers. Only a few may be busy at once, and one whose case waits in real time is not busy."""
+
+    def __init__(self, workers: Sequence[Worker], most_busy: int) -> None:
+        self._cores = asyncio.Semaphore(most_busy)
+        self._idle = asyncio.LifoQueue[Worker]()  # so that an adapter that runs is used before a new one
+        for worker in reversed(workers):
+            self._idle.put_nowait(worker)
+
+    async def take(self) -> Worker:
+        await self._cores.acquire()
+        return await self._idle.get()
+
+    async def give_back(self, worker: Worker, is_free: asyncio.Event) -> None:
+        """The worker once it is free, and its core as soon as its case lasts so long that it must be waiting."""
+        has_started = False
+        while not (has_started or is_free.is_set()):
+            has_started = worker.has_greeted  # to start an adapter is work, however long it takes
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_A_LONG_WAIT_SECONDS):
+                    await is_free.wait()
+        self._cores.release()
+        await is_free.wait()
+        self._idle.put_nowait(worker)
 
 
 def case_report(case: Case, run: "CaseRun | None", *, strict: bool) -> CaseReport:

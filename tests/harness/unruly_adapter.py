@@ -49,6 +49,11 @@ for line in sys.stdin:
             if "ONCE" in os.environ:
                 Path(os.environ["ONCE"]).touch()
             time.sleep(600)
+        case "meet":  # it answers only once so many adapters are in a call at the same time
+            Path(args["folder"], str(os.getpid())).touch()
+            while len(list(Path(args["folder"]).iterdir())) < args["count"]:
+                time.sleep(0.01)
+            time.sleep(args.get("seconds", 0))
         case "chatter":
             print("debug: hello", flush=True)
         case "bad bytes":
