@@ -34,10 +34,7 @@ async def expectations(draft: JsonObject, media: Mapping[str, Content]) -> JsonO
         pinned["error"] = {key: error[key] for key in _PINNED_OF_AN_ERROR if key in error}
     else:
         pinned["result"] = seen.answer.result
-    text = json.dumps(pinned)
-    for name, place in run.places.items():
-        text = text.replace(json.dumps(place)[1:-1], f"{{{name}}}")
-    return dict(json.loads(text))
+    return dict(json.loads(run.with_placeholders(json.dumps(pinned))))
 
 
 def _expected(request: Exchange, media: Mapping[str, Content]) -> JsonObject:

@@ -49,9 +49,8 @@ class Comparison:
         if problems := [problem for played in run.played for problem in played.problems]:
             raise ReferenceFault(problems[0])
         seen = [played.evidence for played in run.played]
-        text = json.dumps([expectations(case, *pair) for pair in zip(case.calls, seen, strict=True)])
-        for name, place in run.places.items():
-            text = text.replace(json.dumps(place)[1:-1], f"{{{name}}}")
+        expected = [expectations(case, *pair) for pair in zip(case.calls, seen, strict=True)]
+        text = run.with_placeholders(json.dumps(expected))
         pinned = json.loads(text)
         written = [_tidy(call | more) for call, more in zip(draft["calls"], pinned, strict=True)]
         loaded = [call | more for call, more in zip(case.calls, pinned, strict=True)]

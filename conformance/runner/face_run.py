@@ -1,6 +1,7 @@
 """The calls of a case on one face of a port, whether a script answers them or a simulated provider."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -81,16 +82,24 @@ class FaceRun:
         self.played.append(played)
         return played
 
-    async def listen(self) -> None:
-        """Free the worker. If the case says so, hear what the last call still sends."""
+    async def listen(self) -> bool:
+        """If the case says so, free the worker and hear what the last call still sends. True if it listened."""
         last = self.played[-1]
-        if last.call.listen_ms and last.evidence.answer and last.ending == "answered":
-            self.on_worker_free()
-            await asyncio.sleep(last.call.listen_ms / 1000)
-            # A call that ends at its deadline may just have sent a request, which reaches us after its answer.
-            in_time = len(last.evidence.requests) + last.evidence.timed_out
-            evidence = replace(last.evidence, journal=list(self._fake.journal), answered_after=in_time)
-            self.played[-1] = replace(last, evidence=evidence)
+        if not (last.call.listen_ms and last.evidence.answer and last.ending == "answered"):
+            return False
+        self.on_worker_free()
+        await asyncio.sleep(last.call.listen_ms / 1000)
+        # A call that ends at its deadline may just have sent a request, which reaches us after its answer.
+        in_time = len(last.evidence.requests) + last.evidence.timed_out
+        evidence = replace(last.evidence, journal=list(self._fake.journal), answered_after=in_time)
+        self.played[-1] = replace(last, evidence=evidence)
+        return True
+
+    def with_placeholders(self, text: str) -> str:
+        """JSON text, with the name of each place of this run, such as {server}, where the place was."""
+        for name, place in self.places.items():
+            text = text.replace(json.dumps(place)[1:-1], f"{{{name}}}")
+        return text
 
     def observation(self, index: int) -> Observation:
         played = self.played[index]

@@ -24,9 +24,12 @@ async def replay(run: FaceRun) -> None:
             except NoSuchValue as error:
                 run.played[-1].problems.append({"where": str(error), "message": "is missing"})
                 return
-            if len(run.played) == len(case.calls):
-                await run.listen()
-            _judge(run, run.played[-1])
+            _judge(
+                run, run.played[-1]
+            )  # before any listening, so that a case that was too slow is played again
+            if len(run.played) == len(case.calls) and await run.listen():
+                run.played[-1].problems.clear()
+                _judge(run, run.played[-1])
             if not _can_go_on(run, run.played[-1]):
                 return
 

@@ -34,6 +34,7 @@ async def test_a_right_port_passes_although_its_start_takes_longer_than_the_dead
     async with Port(Launch((sys.executable, WRONG_PORT, "OnASlowMachine", "--real-time")), jobs=1) as port:
         await port.greet()
         right = await port.try_case(timing_out(500, faces=["function"]))
+        listened_to = await port.try_case(timing_out(500, faces=["function"], listenMs=100))
         wrong = await port.try_case(timing_out(500, faces=["function"], error="job j2 timed out after 500ms"))
 
-    assert (right.verdict, wrong.verdict) == ("pass", "fail")
+    assert (right.verdict, listened_to.verdict, wrong.verdict) == ("pass", "pass", "fail")
