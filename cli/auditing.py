@@ -55,14 +55,12 @@ class Auditing(Judging):
 
     async def run(self) -> None:
         if self._plan.baseline:
-            Baseline(
-                self._plan.baseline, may_be_new=self._plan.update_baseline
-            )  # so that a bad one fails at once
+            # It is read now, so that a bad one fails at once.
+            Baseline(self._plan.baseline, may_be_new=self._plan.update_baseline)
         for audit in self._audits:
             # A baseline has to name every harm of a run, and so no run may end at its first.
-            with Auditor(
-                replace(audit, to_the_end=audit.to_the_end or self._plan.update_baseline)
-            ) as auditor:
+            to_the_end = audit.to_the_end or self._plan.update_baseline
+            with Auditor(replace(audit, to_the_end=to_the_end)) as auditor:
                 await self._audit(audit, auditor)
 
     async def _audit(self, audit: Audit, auditor: Auditor) -> None:
@@ -73,6 +71,9 @@ class Auditing(Judging):
         self._audited.append(audited)
         clean_run = await auditor.run_with_no_fault()
         providers = [auditor.provider.name] if auditor.provider else clean_run.providers
+        # Two tools of one server have one command, and must not share their baseline's entries.
+        alike = [each.report["name"] for each in self._audited if each.report["capabilities"] == providers]
+        name = audited.report["name"] = unique_name(name, alike)
         audited.report["capabilities"] = providers
         possible = possible_troubles(clean_run.visits, providers, in_a_box=not audit.no_sandbox)
         if plan.baseline:

@@ -79,7 +79,7 @@ class Baseline:
 
     def excuses(self, port: PortReport, case: CaseReport) -> bool:
         entry = self._entry(port["name"], self._names_of(case))
-        named = case.get("harms") or case.get("risks", ())
+        named = case.get("risks", ()) if case["verdict"] == "warn" else case.get("harms", ())
         return case["verdict"] in ("fail", "warn") and entry is not None and set(named) <= set(entry.harms)
 
     def apply(self, port: PortReport) -> None:

@@ -8,6 +8,8 @@ import pytest
 from gate.kit import BASELINE, UPDATE, wrong_header_port
 from harness_kit import CLI
 
+from mediaconform.conformance.gate.baseline import Baseline
+
 
 def test_a_flag_records_the_failures_and_the_gate_then_passes(team):
     team.port(fails=["b"])
@@ -25,6 +27,17 @@ def test_a_flag_records_the_failures_and_the_gate_then_passes(team):
 
     team.port(fails=["b", "c"])
     assert team.run(*BASELINE).returncode == 1
+
+
+def test_a_failure_that_also_has_a_risk_is_excused_by_its_entry(tmp_path):
+    case = {"id": "a", "needs": ["core"], "requirements": [], "verdict": "fail", "risks": ["leaked-key"]}
+    port = {"name": "mine", "capabilities": ["core"], "cases": [case]}
+    baseline = Baseline(tmp_path / "baseline.json", may_be_new=True)
+
+    baseline.update([port], [], "known")
+    baseline.apply(port)
+
+    assert case["verdict"] == "known-failure"
 
 
 def test_an_update_keeps_reasons_adds_failures_and_drops_what_is_stale(team):
