@@ -79,9 +79,8 @@ class Session(Judging):
                 for entrant in self._plan.entrants
             ]
             cases = self._chosen_cases()
-            importlib.import_module(
-                "mediaconform.conformance.runner.case_run"
-            )  # with aiohttp, which takes long
+            # It needs aiohttp, which is slow to import, so that is done while the adapters start.
+            importlib.import_module("mediaconform.conformance.runner.case_run")
             gc.freeze()  # the cases live to the end, and searching them for garbage would slow every one
             for port in ports:
                 await _greet(port)

@@ -47,14 +47,11 @@ def _likeness(case: Case) -> Hashable:
 
 
 def _ends_of(call: JsonObject) -> Hashable:
-    error = call.get("error")
-    outcome = (
-        str(error.get("code"))
-        if isinstance(error, dict)
-        else "error"
-        if error
-        else _shape(call.get("result"))
-    )
+    outcome: Hashable
+    if isinstance(error := call.get("error"), dict):
+        outcome = str(error.get("code"))
+    else:
+        outcome = "error" if error else _shape(call.get("result"))
     return _shape(call.get("args")), frozenset(call.get("options", ())), outcome
 
 

@@ -64,9 +64,8 @@ def _case(case: CaseReport, port: PortReport, cause: Cause | None) -> Element:
     elif cause:
         tag = "failure" if case["verdict"] == "fail" else "error"
         message = finding_of_case(case).title if is_audit(port) else first_problem(case, cause["requirement"])
-        SubElement(element, tag, message=printable(message), type=case["verdict"]).text = plain_case(
-            case, port
-        )
+        outcome = SubElement(element, tag, message=printable(message), type=case["verdict"])
+        outcome.text = plain_case(case, port)
     return element
 
 

@@ -15,6 +15,7 @@ from .model import (
     Report,
     by_capability,
     conforms,
+    has_only_audits,
     headline,
     is_audit,
     objections,
@@ -56,11 +57,11 @@ def _blocks(report: Report) -> Iterator[str]:
     yield from run_objections(report)
     yield from _section("Harms", [_code(text, 400) for port in ports for text in harm_sentences(port)])
     yield from _section("Risks", [_code(text, 400) for port in ports for text in risk_sentences(port)])
-    only_audits = all(map(is_audit, ports))
+    only_audits = has_only_audits(report)
     if ports:
         counts = [WORDS[verdict].capitalize() for verdict in VERDICTS]
         yield _table(["Program" if only_audits else "Port", *counts], map(_totals, ports))
-    if not only_audits:
+    if ports and not only_audits:
         yield _matrix([port for port in ports if not is_audit(port)])
     gate = [f"{_code(port['name'])}: {_code(text, 400)}" for port in ports for text in objections(port)]
     yield from _section("Also fails" if only_audits else "The gate", gate)

@@ -153,6 +153,10 @@ def is_audit(port: PortReport) -> bool:
     return "kind" in port or ("version" not in port and port.get("command") == port["name"])
 
 
+def has_only_audits(report: Report) -> bool:
+    return bool(report["ports"]) and all(map(is_audit, report["ports"]))
+
+
 def example_of(cause: Cause, port: PortReport) -> CaseReport:
     return next(case for case in port["cases"] if case["id"] == cause["example"])
 
@@ -212,7 +216,7 @@ def headline(report: Report) -> str:
     total, bad = len(report["ports"]), sum(not conforms(port) for port in report["ports"])
     if run_objections(report):
         return "The run is incomplete"
-    if all(map(is_audit, report["ports"])):
+    if has_only_audits(report):
         return _audit_headline(report["ports"], bad)
     if bad:
         subject = "The port" if total == 1 else f"{bad} of {total} ports"

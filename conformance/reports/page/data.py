@@ -1,12 +1,12 @@
 """The JSON that the page's scripts draw."""
 
 from ...judge.harms import HARMS
-from ..model import PortReport, Report, capability_of, is_audit, scope
+from ..model import PortReport, Report, capability_of, has_only_audits, is_audit, scope
 from ..text import WORDS
 from .rows import STATUSES, Json, rows_of
 from .rules import all_rules
 from .views import views_of
-from .wording import has_only_audits, standing, terms_of
+from .wording import standing, terms_of
 
 
 def page_data(report: Report) -> Json:

@@ -1,7 +1,7 @@
 """The page's own words. Those of a gate mean nothing to the developer of an audited program."""
 
 from .. import terminal
-from ..model import PortReport, Report, failures, is_audit, objections
+from ..model import PortReport, Report, failures, has_only_audits, is_audit, objections
 
 _OF_A_GATE = {
     "case": "case",
@@ -19,10 +19,6 @@ _OF_AN_AUDIT = _OF_A_GATE | {
     "topics": "All runs",
     "searched": "runs, findings and advice",
 }
-
-
-def has_only_audits(report: Report) -> bool:
-    return bool(report["ports"]) and all(map(is_audit, report["ports"]))
 
 
 def terms_of(report: Report) -> dict[str, str]:
