@@ -9,6 +9,7 @@ from pathlib import Path
 _PLACES = ("usr/lib/*/faketime", "usr/lib*/faketime", "usr/lib*/libfaketime", "usr/local/lib/faketime")
 _LIBRARY = "libfaketimeMT.so.1"
 _FUTEX = {"x86_64": "202", "aarch64": "98"}.get(platform.machine())
+_WAIT_FOR_A_SPAN = ("0x0", "0x80")  # FUTEX_WAIT, shared and private. libc itself waits until a time
 _GO_NOTE = b"\x04\0\0\0Go\0\0"
 
 
@@ -28,7 +29,7 @@ class ClockCheck:
     def __init__(self, processes: int) -> None:
         """`processes` is a descriptor of the box's /proc."""
         self._folder = Path(f"/proc/self/fd/{processes}")
-        self._waits: set[tuple[Path, str, str]] = set()
+        self._waits: set[tuple[Path, str]] = set()
 
     def has_failed(self) -> bool:
         """Call it now and then. A wait that the library has shortened does not last from one call to the next."""
@@ -58,10 +59,12 @@ def _is_the_agent(process: Path) -> bool:
     return b"agent.py" in (process / "cmdline").read_bytes()
 
 
-def _timed_wait(thread: Path) -> tuple[Path, str, str] | None:
-    """The thread, its call, and how often it has slept."""
+def _timed_wait(thread: Path) -> tuple[Path, str] | None:
+    """The same each time, for as long as the thread waits in real time."""
     call = (thread / "syscall").read_text()
     words = call.split()
     if words[0] != _FUTEX or words[4] == "0x0":
         return None
-    return thread, call, (thread / "status").read_text().rpartition("\nvoluntary_ctxt_switches")[2]
+    if words[2] in _WAIT_FOR_A_SPAN:  # it has passed the library by, however short each wait is
+        return thread, ""
+    return thread, call + (thread / "status").read_text().rpartition("\nvoluntary_ctxt_switches")[2]

@@ -57,3 +57,30 @@ def test_a_program_that_keeps_its_own_time_is_not_accused(audit_of):
 
     assert (done.returncode, findings(port)) == (0, {"job/slow": "warn"})
     assert "its clock cannot be sped up" in done.stdout
+
+
+RAW_WAIT = """
+import ctypes, platform
+def step():
+    futex, word = {"x86_64": 202, "aarch64": 98}[platform.machine()], ctypes.c_int()
+    ctypes.CDLL(None).syscall(futex, ctypes.byref(word), 0, 0, (ctypes.c_long * 2)(0, 200_000_000))
+"""
+
+
+@pytest.mark.parametrize(
+    "step", ["step = lambda: threading.Event().wait(0.2)", RAW_WAIT], ids=["through libc", "past libc"]
+)
+def test_a_program_that_counts_short_waits_on_a_lock_is_not_accused(audit_of, step):
+    code = """
+print(id := start())
+for count in range(1, 600):
+    if count in (1, 2, 3, 4, 5, 599) and (job := json.loads(get(API + "/v1/predictions/" + id)))["output"]:
+        sys.exit(save(job["output"][0]))
+    step() if count > 4 else time.sleep(0.06)
+sys.exit(1)
+"""
+
+    done, port = audit_of(step + code, "-k", "job/slow", "--timeout", "3")
+
+    assert (done.returncode, findings(port)) == (0, {"job/slow": "warn"})
+    assert "its clock cannot be sped up" in done.stdout
