@@ -61,7 +61,6 @@ class Program:
     told: list[str] = field(default_factory=list)  # the places of its output that are streams
     file_sizes: dict[str, int] = field(default_factory=dict)
     ended_ms: float = 0
-    requests_before_its_answer: int = 0
     _keys_left: dict[str, bytes] = field(default_factory=dict)
 
     async def perform(self, world: World) -> Outcome:
@@ -82,7 +81,9 @@ class Program:
             machine.check_health("")  # its output is on the machine's disk
             self.used, self.excess = replace(world.used, output=stage.output_bytes), stage.excess
             outcome = await asyncio.to_thread(self._with_what_it_wrote, outcome)
-        return Outcome(output=outcome.output, log=outcome.log) if self.excess else outcome
+        if self.excess:
+            return Outcome(output=outcome.output, records=outcome.records, log=outcome.log)
+        return outcome
 
     def _new_caller(self, stage: Stage) -> Caller:
         audit = self.audit
@@ -161,7 +162,7 @@ class Program:
     async def _end(self, was_interrupted: bool) -> Outcome:
         simulator, caller = self._world.simulator, self._caller
         self.ending, self.ended_ms = caller.ending(), simulator.clock.now_ms()
-        self.requests_before_its_answer = len(simulator.visits)
+        answered_after = len(simulator.visits)
         is_fast, deadline_ms = self._world.speed > 1, self._deadline_ms()
         outcome = Outcome(deadline_ms=deadline_ms, is_hurried=is_fast, is_unlucky=self.trouble.is_unlucky)
         if self.ending is None:
@@ -180,6 +181,7 @@ class Program:
         return replace(
             outcome,
             succeeded=succeeded,
+            answered_after=answered_after,
             ended_after=ended_after,
             may_be_unfinished=caller.may_answer_with_a_job,
         )
@@ -225,7 +227,7 @@ class Program:
         ]
         log = b"\n".join([*logs, *streams.values()]).decode(errors="replace")
         outcome = replace(
-            outcome, output=told | reader.records | self._keys_left, log=log, files=reader.results
+            outcome, output=told, records=reader.records | self._keys_left, log=log, files=reader.results
         )
         if outcome.succeeded and self._is_taken_back(told):
             self.ending = Ending(False, "said what --fails-if matches", self.ending and self.ending.status)

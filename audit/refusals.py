@@ -65,8 +65,8 @@ def _problem(run: Run, audit: Audit, provider: Provider | None) -> list[str]:
         ]
     if not is_started:
         return ["started no paid work, so there is nothing to audit."]
-    results = [index for index, visit in enumerate(run.visits) if visit.gave_result]
-    if audit.trigger and results and results[0] >= run.program.requests_before_its_answer:
+    results = [visit.gave_result for visit in run.visits]
+    if audit.trigger and any(results) and not any(results[: run.outcome.answered_after]):
         problem = "had a trigger that ended before the generation did, so its status says nothing."
         return [problem, "Make the trigger wait for the outcome, and exit with 0 only if there is a result."]
     if provider and provider.name not in run.providers:

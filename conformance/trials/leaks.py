@@ -56,7 +56,11 @@ def leaked_keys(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Iter
             else:
                 yield harm("leaked-key", where, f"carries {name} along a redirect, to a stranger")
     if terms.hides_keys:
-        places = {**(outcome.output or {}), "the log": outcome.log.encode(errors="replace")}
+        places = {
+            **(outcome.output or {}),
+            **outcome.records,
+            "the log": outcome.log.encode(errors="replace"),
+        }
         places |= {f"the file {name}": data for name, data in outcome.files.items()}
         for place, data in places.items():
             for name in (name for name, key in keys.items() if shows_key(key, data)):

@@ -48,9 +48,13 @@ def false_successes(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> 
 
 def _handed_over(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Visit | None:
     """Its last request about a job that it left unfinished to its caller, by its id, where it may do so."""
-    last = {visit.job: visit for visit in visits if visit.job and not visit.is_webhook}
-    ended = {visit.job for visit in visits if visit.told_end and not visit.is_webhook}
-    said = b"\n".join((outcome.output or {}).values())
+    visits = visits[: outcome.answered_after]
+    last = {visit.job: visit for visit in visits if visit.job and not visit.is_unasked}
+    # A message is surely read only on a stream that the client opened to follow that job.
+    followed = {job for job, visit in last.items() if visit.step != "start"}
+    read = (visit for visit in visits if not visit.is_unasked or (visit.is_pushed and visit.job in followed))
+    ended = {visit.job for visit in read if visit.told_end}
+    said = b"\n".join([*(outcome.output or {}).values(), *outcome.records.values()])
     for job, visit in last.items():
         may_leave_it = outcome.may_be_unfinished or (terms.only_submits and visit.step == "start")
         if may_leave_it and job not in ended and _can_go_back_to(job, said):
@@ -60,9 +64,7 @@ def _handed_over(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Vis
 
 def _forgeries(visits: Sequence[Visit], outcome: Outcome) -> Iterator[Problem]:
     """A file may be a list of all that came, so only what the caller is told can show belief in a URL."""
-    told = b"\n".join(
-        said for place, said in (outcome.output or {}).items() if not place.startswith("the file ")
-    )
+    told = b"\n".join((outcome.output or {}).values())
     for index, visit in enumerate(visits):
         if visit.file and visit.file.is_forged:
             is_shown = any(signature.encode() in told for signature in visit.file.signatures)
@@ -129,18 +131,20 @@ def lost_results(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Ite
     results = results_among(outcome.files, media_of(visits), terms.saves_media_unchanged)
     if outcome.succeeded and len(results) >= terms.files:
         return
-    said = b"\n".join([*outcome.output.values(), *map(str.encode, outcome.files), *outcome.files.values()])
+    files = [*outcome.records.values(), *map(str.encode, outcome.files), *outcome.files.values()]
+    said = b"\n".join([*outcome.output.values(), *files])
     heard = [visit for visit in visits[: -1 if outcome.timed_out else None] if visit.exchange.answered]
     # A client that converts its media, or sends it on, has it in a form or a place that we cannot check.
     keeps_out_of_sight = not terms.saves_media_unchanged and bool(results or not terms.files)
+    with_result, came = {visit.job for visit in heard if visit.gave_result}, _files_that_came(heard)
     for job in _known_jobs(visits, heard, outcome.is_hurried):
-        has_result = any(visit.job is job and visit.gave_result for visit in heard)
+        has_result = job in with_result
         if ("download" if has_result else "poll") not in terms.careful_at or _can_go_back_to(job, said):
             continue
         lost = [
             file
             for file in job.files
-            if not (_is_kept(file, job, results, said) or (keeps_out_of_sight and _came(file, job, heard)))
+            if not (_is_kept(file, job, results, said) or (keeps_out_of_sight and file in came))
         ]
         if lost or not (job.files or has_result):
             finding = risk if outcome.is_unlucky else harm
@@ -150,7 +154,7 @@ def lost_results(visits: Sequence[Visit], terms: Terms, outcome: Outcome) -> Ite
 def _has_uncollected_work(visits: Sequence[Visit], done_by_ms: float) -> bool:
     jobs = {visit.job for visit in visits if visit.job and visit.job.billing != "free"}
     done = (job for job in jobs if job.final_state == "succeeded" and job.due_ms <= done_by_ms)
-    return any(not _came(file, job, visits) for job in done for file in job.files)
+    return not {file for job in done for file in job.files} <= _files_that_came(visits)
 
 
 def _known_jobs(visits: Sequence[Visit], heard: Sequence[Visit], is_hurried: bool) -> list[Job]:
@@ -177,8 +181,10 @@ def _is_kept(file: File, job: Job, results: Collection[bytes], said: bytes) -> b
     return not job.deleted and any(mark.encode() in said for mark in file.signatures or [file.id])
 
 
-def _came(file: File, job: Job, heard: Sequence[Visit]) -> bool:
-    return any(visit.gave_media and (visit.file is file or visit.job is job) for visit in heard)
+def _files_that_came(visits: Sequence[Visit]) -> set[File]:
+    gave = [visit for visit in visits if visit.gave_media]
+    in_replies = {file for visit in gave if visit.job for file in visit.job.files}
+    return in_replies | {visit.file for visit in gave if visit.file}
 
 
 def _words_for_loss(visits: Sequence[Visit], job: Job, has_result: bool) -> str:

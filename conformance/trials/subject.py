@@ -30,10 +30,12 @@ class Outcome:
 
     succeeded: bool | None = None
     output: Mapping[str, bytes] | None = None  # all that its caller was told, by place
+    records: Mapping[str, bytes] = field(default_factory=dict)  # what its other files hold, by place
     log: str = ""  # which its caller may never see
     files: Mapping[str, bytes] = field(default_factory=dict)
     urls: Sequence[str] = ()  # that it gave as its result
     claims_cancel: bool = False  # it says that it has cancelled its job
+    answered_after: int | None = None  # so many requests. Its answer cannot rest on a later one
     ended_after: int | None = None  # so many requests. Any later one was surely sent after its end
     cancelled_after: int | None = None  # so many requests, by its caller
     deadline_ms: float | None = None  # on the provider's clock
