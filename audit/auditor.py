@@ -1,10 +1,9 @@
 """An audit: the run with no fault, and then the sweep, side by side."""
 
-import asyncio
 import bisect
 import os
 import time
-from collections.abc import Callable, Collection, Coroutine, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Self
@@ -24,14 +23,14 @@ from mediaconform.fake_server.simulation.provider_files import load_provider
 from mediaconform.fake_server.simulation.visits import Visit
 from mediaconform.fake_server.tls import throwaway_authority
 
-from .hurrying import follow, why_no_fast_clock
 from .own_secrets import secrets_near
 from .plan import Audit
 from .program import Program, Times
 from .refusals import check_clean_run
-from .room import room_after, room_for_the_first_run, runs_that_fit
+from .room import room_after, room_for_the_first_run
 from .run import Run
 from .sealed import Network, Sealed
+from .sweep import JOBS_A_RUN, Sweep
 from .troubles import NO_FAULT, Trouble
 from .unsealed import Unsealed
 from .worlds import World
@@ -39,22 +38,16 @@ from .worlds import World
 DEFAULT_TIMEOUT_SECONDS = 40
 _SPARE_SECONDS = 10
 _SPARE_SECONDS_BEFORE_A_FAST_RUN = 2.5
-_FAST_RUN_SECONDS = 25
 _LONGEST_DEADLINE_TO_SIT_OUT = 30  # in real time, where a few seconds too many can be seen
-_WAITING_FOR_EACH_CORE = 12
-_FAST_FOR_EACH_CORE = 6
 _ALWAYS_JUDGED = 100  # requests. After them it is judged ever more seldom, as each time reads them all
-_MOST_AT_ONCE = 32
-_JOBS_A_RUN = 6  # a box has as many descriptors as so many adapters
 
 
 class Auditor:
     """Use it with `with`."""
 
     def __init__(self, audit: Audit) -> None:
-        self.listed: Callable[[str], Collection[Harm]] = (
-            lambda run_id: ()
-        )  # in the baseline: a run goes on past them
+        # The harms that the baseline lists for a run. The run goes on past them.
+        self.listed: Callable[[str], Collection[Harm]] = lambda run_id: ()
         self.provider = None if audit.provider is None else load_provider(audit.provider)
         self._audit = audit
         seconds = audit.timeout or DEFAULT_TIMEOUT_SECONDS
@@ -80,7 +73,7 @@ class Auditor:
 
     async def run_with_no_fault(self) -> Run:
         """It shows what the program means to do. Raises UsageError if there is nothing to audit."""
-        machine.make_room_for(_JOBS_A_RUN)
+        machine.make_room_for(JOBS_A_RUN)
         run = await self._run(NO_FAULT, self._times)
         check_clean_run(run, self._audit, self.provider)
         media, files = media_of(run.visits), run.outcome.files
@@ -96,37 +89,7 @@ class Auditor:
         return replace(run, problems=list(self._known))
 
     async def sweep(self, troubles: Sequence[Trouble], on_run: Callable[[Run], None]) -> None:
-        """A program mostly works hard while it starts, and then waits. So few start at once, and many run."""
-        audit, cores = self._audit, os.cpu_count() or 1
-        jobs = audit.jobs or (1 if audit.ready and audit.no_sandbox else None)  # they would share one port
-        most = jobs or min(_MOST_AT_ONCE, _WAITING_FOR_EACH_CORE * cores, runs_that_fit(self._room))
-        machine.make_room_for(most * _JOBS_A_RUN)
-        at_once, starting = asyncio.Semaphore(most), asyncio.Semaphore(jobs or cores)
-        fast_at_once = asyncio.Semaphore(min(most, _FAST_FOR_EACH_CORE * cores))
-        why_not_fast, undecided = why_no_fast_clock(audit), list[Run]()
-
-        async def run(trouble: Trouble, times: Times, speed: int = 1) -> Run:
-            async with at_once if speed == 1 else fast_at_once:
-                await starting.acquire()
-                return await self._run(trouble, times, speed, starting.release)
-
-        async def play(trouble: Trouble) -> None:
-            can_follow = not (why_not_fast or trouble.mishap)
-            first = await run(trouble, self._short_times if can_follow else self._times)
-            if can_follow and first.is_undecided:
-                undecided.append(first)
-            else:
-                on_run(replace(first, why_no_longer=why_not_fast))
-
-        async def play_on(first: Run) -> None:
-            trouble, fast = first.program.trouble, replace(self._times, to_end=_FAST_RUN_SECONDS)
-            on_run(
-                await follow(first, lambda speed: run(trouble, self._times if speed == 1 else fast, speed))
-            )
-
-        await _all(map(play, sorted(troubles, key=lambda each: not each.may_take_long)))
-        # Last, since on a fast clock a busy machine looks like a provider that is down.
-        await _all(map(play_on, sorted(undecided, key=lambda each: not each.program.trouble.takes_time)))
+        await Sweep(self._audit, self._run, self._room, self._times, self._short_times, on_run).play(troubles)
 
     async def _run(
         self, trouble: Trouble, times: Times, speed: int = 1, on_started: Callable[[], None] = lambda: None
@@ -188,12 +151,3 @@ class Auditor:
         )
         if not (timeout or 0 < deadline <= _LONGEST_DEADLINE_TO_SIT_OUT):
             self._short_times = replace(self._times, to_end=_SPARE_SECONDS_BEFORE_A_FAST_RUN + thrice)
-
-
-async def _all(plays: Iterable[Coroutine[None, None, None]]) -> None:
-    try:
-        async with asyncio.TaskGroup() as group:
-            for play in plays:
-                group.create_task(play)
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None

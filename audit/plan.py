@@ -13,12 +13,8 @@ from mediaconform.conformance.gate.plan import Plan, make_plan, settings_in_conf
 from mediaconform.conformance.runner.launch import Launch
 from mediaconform.fake_server.posting import loopback_addresses
 
-_SHARED = (
-    "baseline",
-    "strict",
-    "slow",
-    "pass_env",
-)  # the other settings at the top of the file are for `run`
+# The other settings at the top of the file are for `run`.
+_SHARED = ("baseline", "strict", "slow", "pass_env")
 _FLAGS = ("to_the_end", "http", "no_sandbox", "strict", "resumes")
 _TEXTS = ("mcp", "ready", "trigger", "fails_if")
 _MAX_ARGUMENT_BYTES = 60_000  # which a pipe takes at once

@@ -13,6 +13,7 @@ from mediaconform.fake_server.simulation.injections import (
     of_a_job,
     of_a_webhook,
 )
+from mediaconform.fake_server.simulation.jobs import Job
 from mediaconform.fake_server.simulation.visits import Visit
 
 _USUAL_GENERATIONS = 5  # and the last
@@ -91,8 +92,13 @@ def possible_troubles(visits: Sequence[Visit], providers: Sequence[str], *, in_a
 
 def _generations(visits: Sequence[Visit]) -> list[list[Visit]]:
     """The visits about each job, in the order of their starts."""
-    jobs = [visit.job for visit in visits if visit.started_job and visit.job]
-    return [[visit for visit in visits if visit.job is job or visit.file in job.files] for job in jobs]
+    own: dict[Job, list[Visit]] = {visit.job: [] for visit in visits if visit.started_job and visit.job}
+    owners = {file: job for job in own for file in job.files}
+    for visit in visits:
+        job = visit.job or (owners.get(visit.file) if visit.file else None)
+        if job and job in own:
+            own[job].append(visit)
+    return list(own.values())
 
 
 def _faults_of_jobs(visits: Sequence[Visit]) -> list[Injection]:
