@@ -60,7 +60,7 @@ runs:
         "$RUNNER_TEMP/mediaconform/bin/python" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
 
     - name: Install what an audit's box needs
-      if: inputs.audit != ''
+      if: inputs.audit != '' && inputs.audit != 'false'
       shell: bash
       run: |
         as_root() { if [[ $EUID == 0 ]]; then "$@"; else sudo -n "$@"; fi; }
@@ -120,7 +120,7 @@ runs:
           args=(report "${args[@]}" -- "$INPUT_MERGE")
         elif [[ $INPUT_AUDIT == true ]]; then
           args=(audit "${args[@]}")
-        elif [[ -n $INPUT_AUDIT ]]; then
+        elif [[ -n $INPUT_AUDIT && $INPUT_AUDIT != false ]]; then
           # Split into words as the config file's commands are, so that both have the same name in a baseline.
           split='import shlex, sys; print(*shlex.split(sys.argv[1]), sep="\0", end="\0")'
           mapfile -d '' words < <("$PYTHON" -c "$split" "$INPUT_AUDIT")

@@ -6,7 +6,10 @@ A client that was made before the fixture has its real host and its real key, an
 import ipaddress
 import socket
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies
 
 import pytest
 
@@ -19,6 +22,7 @@ def allow_only_loopback(monkeypatch: pytest.MonkeyPatch, allowed: Collection[str
     """`allowed` are more hosts, by name or address. It may still grow."""
     resolved: set[str] = set()  # the addresses of those
     look_up = socket.getaddrinfo
+    proxy_ports = _ports_of_local_proxies()
 
     def check(host: str | bytes | None) -> None:
         name = host.decode() if isinstance(host, bytes) else host or "localhost"
@@ -38,6 +42,11 @@ def allow_only_loopback(monkeypatch: pytest.MonkeyPatch, allowed: Collection[str
         def checked_connect(self: socket.socket, address: Any) -> Any:
             if self.family in (socket.AF_INET, socket.AF_INET6):
                 check(address[0])
+                if address[1] in proxy_ports and not allowed:
+                    raise NotSimulated(
+                        f"the test tried to use the proxy on port {address[1]}, which leads to real hosts. "
+                        "Make the client after simulate(), so that it reads the variables."
+                    )
             return connect(self, address)
 
         return checked_connect
@@ -45,6 +54,16 @@ def allow_only_loopback(monkeypatch: pytest.MonkeyPatch, allowed: Collection[str
     monkeypatch.setattr(socket, "getaddrinfo", checked_look_up)
     for name in ("connect", "connect_ex"):
         monkeypatch.setattr(socket.socket, name, checked(getattr(socket.socket, name)))
+
+
+def _ports_of_local_proxies() -> set[int | None]:
+    ports = set()
+    for scheme, url in getproxies().items():
+        with suppress(ValueError):  # no client can use such a URL either
+            proxy = urlsplit(url if "//" in url else f"//{url}")
+            if scheme != "no" and (proxy.hostname == "localhost" or _is_local(proxy.hostname or "")):
+                ports.add(proxy.port)
+    return ports
 
 
 def _is_local(name: str) -> bool:

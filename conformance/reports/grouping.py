@@ -7,11 +7,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
+from .model import UNJUDGED_TRIAL
 from .symptoms import Symptom
 
 Group = list[Symptom]
 
 _WIDE = 100  # cases. So large a group meets other bugs' cases by chance
+_MOST_LEADERS = 50  # as each group is compared with every one
 
 
 def grouped(symptoms: Sequence[Symptom]) -> list[Group]:
@@ -64,45 +66,50 @@ def _joined(groups: list[Group], keys_of: Callable[[Group], Iterable[Hashable]])
 
 def _with_their_followers(groups: list[Group]) -> list[Group]:
     kept: list[Group] = []
-    for group in sorted(groups, key=lambda group: (_is_not_judged(group), -len(group))):
-        if leader := next((each for each in kept if _follows(group, each)), None):
-            leader += group
+    leaders: list[_Leader] = []
+    for group in sorted(groups, key=lambda group: (group[0].place == UNJUDGED_TRIAL, -len(group))):
+        has_its_own_rule = "requirement" in group[0].problem
+        leader = None if has_its_own_rule else next((each for each in leaders if each.explains(group)), None)
+        if leader:
+            leader.group += group
         else:
             kept.append(group)
+            if not has_its_own_rule and len(leaders) < _MOST_LEADERS:
+                leaders.append(_Leader(group))
     return kept
 
 
-def _follows(small: Group, large: Group) -> bool:
-    """Whether the small group is another view of the large one's bug."""
-    if any("requirement" in group[0].problem for group in (small, large)):
-        return False
-    return (
-        _is_not_judged(small)
-        or _shares_its_cases(small, large)
-        or _shows_its_wrong_words(small, large)
-        or _is_led_astray_with_it(small, large)
-    )
+class _Leader:
+    """A large group. A smaller one may be another view of its bug."""
 
+    def __init__(self, group: Group) -> None:
+        self.group = group
+        self._ids = {each.case["id"] for each in group}
+        self._rules = {rule for each in group for rule in each.case["requirements"]}
+        self._wrong_words = {
+            word for each in group if each.change and len(word := each.change[1].strip()) > 3
+        }
+        self._turns_calls = sum(each.is_a_turn for each in group) * 3 >= len(group)
 
-def _is_not_judged(group: Group) -> bool:
-    """Trials whose call failed before its fault came, as calls with no fault do."""
-    return group[0].place == "the trial"
+    def explains(self, small: Group) -> bool:
+        return (
+            small[0].place == UNJUDGED_TRIAL  # its call failed before the fault, as calls with no fault do
+            or self._has_the_cases_of(small)
+            or self._has_its_words_in(small)
+            or self._has_led_astray(small)
+        )
 
+    def _has_the_cases_of(self, small: Group) -> bool:
+        ids = {each.case["id"] for each in small}
+        is_no_chance = len(self._ids) < _WIDE or len(ids) * 2 > len(self._ids)
+        return is_no_chance and len(ids & self._ids) * 2 >= len(ids)
 
-def _shares_its_cases(small: Group, large: Group) -> bool:
-    own, others = ({each.case["id"] for each in group} for group in (small, large))
-    return len(own & others) * 2 >= len(own) and (len(others) < _WIDE or len(own) * 2 > len(others))
+    def _has_its_words_in(self, small: Group) -> bool:
+        found = (each.problem.get("actual", "") for each in small)
+        return sum(any(word in text for word in self._wrong_words) for text in found) * 2 > len(small)
 
-
-def _shows_its_wrong_words(small: Group, large: Group) -> bool:
-    words = {word for each in large if each.change and len(word := each.change[1].strip()) > 3}
-    showing = [each for each in small if any(word in each.problem.get("actual", "") for word in words)]
-    return len(showing) * 2 > len(small)
-
-
-def _is_led_astray_with_it(small: Group, large: Group) -> bool:
-    """The large group's bug changes the course of calls, and the small one's cases rest on the same rules."""
-    cited = {rule for each in large for rule in each.case["requirements"]}
-    return sum(each.is_a_turn for each in large) * 3 >= len(large) and all(
-        each.is_common and cited & set(each.case["requirements"]) for each in small
-    )
+    def _has_led_astray(self, small: Group) -> bool:
+        """This bug changes the course of calls, and the small group's cases rest on the same rules."""
+        return self._turns_calls and all(
+            each.is_common and not self._rules.isdisjoint(each.case["requirements"]) for each in small
+        )

@@ -15,6 +15,7 @@ REPORT_VERSION = 1
 
 Verdict = Literal["pass", "warn", "fail", "known-failure", "unsupported", "error"]
 VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "error", "warn", "known-failure", "unsupported")
+UNJUDGED_TRIAL = "the trial"  # the place of the one problem of a trial that never met its fault
 FAILING: tuple[Verdict, ...] = ("fail", "error")
 
 ChangeKind = Literal["newly failing", "no longer judged", "fixed", "changed", "new"]

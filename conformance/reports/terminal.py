@@ -10,6 +10,7 @@ from mediaconform.specs.capabilities import NEEDS
 from ..judge.harms import HARMS, name_of
 from . import audits
 from .model import (
+    UNJUDGED_TRIAL,
     VERDICTS,
     CaseReport,
     Cause,
@@ -78,7 +79,7 @@ def remarks(port: PortReport) -> list[str]:
     names = ", ".join(name for name in dict.fromkeys([*NEEDS, *sorted(lacking)]) if name in lacking)
     not_judged = [f"Not judged, as it does not declare them: {names}."] if lacking else []
     problems = (problem for case in port["cases"] for problem in case.get("failure", {}).get("problems", ()))
-    if trials := sum(problem["where"] == "the trial" for problem in problems):
+    if trials := sum(problem["where"] == UNJUDGED_TRIAL for problem in problems):
         not_judged.append(
             f"Not judged, as the call ended before it met its fault: {counted(trials, 'trial')}."
         )
@@ -91,7 +92,7 @@ def _warning_sentences(port: PortReport) -> Iterator[str]:
     warning = [
         cause
         for cause in causes
-        if cause["verdict"] == "warn" and not cause["summary"].startswith("the trial")
+        if cause["verdict"] == "warn" and not cause["summary"].startswith(UNJUDGED_TRIAL)
     ]
     named = [
         f"{cause['requirement'] or 'no rule'} ({len(cause['cases'])})" for cause in warning[:_NAMED_WARNINGS]

@@ -173,6 +173,11 @@ def test_a_python_that_cannot_find_its_library_is_told_where_it_is(team, tmp_pat
     assert "toy 1 (core): 4 passed" in done.stdout, done.stderr
 
 
+def test_an_audit_that_is_false_is_a_run_and_one_with_an_open_quote_is_refused(team):
+    assert "no port" in judge(team, audit="false")[0].stderr.lower()
+    assert "Check its quotes" in judge(team, audit="python3 'my app.py")[0].stdout
+
+
 @pytest.mark.parametrize(
     "inputs", [{"audit": "python3 'my app.py'", "provider": "openai"}, {"audit": "true"}]
 )
