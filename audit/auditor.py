@@ -23,7 +23,7 @@ from mediaconform.fake_server.simulation.provider_files import load_provider
 from mediaconform.fake_server.simulation.visits import Visit
 from mediaconform.fake_server.tls import throwaway_authority
 
-from .own_secrets import secrets_near
+from .own_secrets import KEY_SHAPE, secrets_near
 from .plan import Audit
 from .program import Program, Times
 from .refusals import check_clean_run
@@ -132,7 +132,7 @@ class Auditor:
             outcome=tried.outcome,
             problems=problems,
             ended_at_harm=ended_at_harm,
-            secrets=Secrets(self._hidden),
+            secrets=Secrets(self._hidden, KEY_SHAPE),
             duration_ms=(time.monotonic() - began) * 1000,
         )
 

@@ -6,6 +6,11 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
+# The keys of OpenAI, ElevenLabs, Replicate, Gemini, xAI, Runway, Luma and fal, but not our own fake one.
+KEY_SHAPE = re.compile(
+    r"(?<![A-Za-z0-9])(?!sk-mediaconform-fake)"
+    r"(?:(?:sk[-_]|r8_|AIza|xai-|key_|luma-)(?=[\w-]{0,40}\d)[\w-]{30,}|[0-9a-f-]{36}:[0-9a-f]{32})"
+)
 _SECRET_NAME = re.compile("(?i)key|token|secret|passw|credential|auth")
 _URL_WITH_A_PASSWORD = re.compile(r"://[^/\s]*:[^/\s]*@")
 

@@ -51,7 +51,7 @@ def time(folder: str) -> bool:
 
 
 def released(folder: str) -> bool:
-    earlier, ratios = install_released(Path(folder), "2b3f3f1"), []
+    earlier, ratios = install_released(Path(folder)), []
     for title, bug in (("with a deadline", ""), ("that never gives up", "has_no_deadline")):
         words = ["-m", "mediaconform.cli", "audit", "--provider", "replicate", "--", *CLIENT, bug]
         ours, theirs = (

@@ -19,16 +19,26 @@ REFERENCE = shlex.join([sys.executable, "-m", "mediaconform.reference.adapter"])
 REPEATS = 2
 # A small parent of its own, since a child's peak memory starts at that of the process which forked it.
 _PEAK = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+done = subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+assert done.returncode == int(sys.argv[1]), f"{sys.argv[2:]} exited with {done.returncode}"
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
-def cost(words: list[str], folder: Path) -> tuple[float, float]:
+_GENERATES = """import os, sys, urllib.request
+key = {"Authorization": "Bearer " + os.environ["OPENAI_API_KEY"]}
+for _ in range(int(sys.argv[1])):
+    url = os.environ["OPENAI_BASE_URL"] + "/images/generations"
+    urllib.request.urlopen(urllib.request.Request(url, b'{"prompt": "a fox"}', key), timeout=5).read()"""
+
+
+def cost(words: list[str], folder: Path, status: int = 0) -> tuple[float, float]:
     """The least seconds, and the peak MiB of the largest process."""
     runs = []
     for _ in range(REPEATS):
         started = time.perf_counter()
-        peak = subprocess.check_output([sys.executable, "-S", "-c", _PEAK, *CLI, *words], cwd=folder)
+        peak = subprocess.check_output(
+            [sys.executable, "-S", "-c", _PEAK, str(status), *CLI, *words], cwd=folder
+        )
         runs.append(
             (time.perf_counter() - started, int(peak) / (2**20 if sys.platform == "darwin" else 2**10))
         )
@@ -63,6 +73,27 @@ def sized_work(folder: Path, fake: ThreadedFakeServer, times: int) -> Iterator[t
     yield "call image_generate, 1 mock image", ["call", "image_generate", *(f"--arg={each}" for each in mock)]
 
 
+def failing_work(folder: Path, fake: ThreadedFakeServer, times: int) -> Iterator[tuple[str, list[str]]]:
+    """Call it after `sized_work`, whose files it uses."""
+    cases = json.loads((folder / f"{times}.cases.json").read_bytes())["cases"]
+    for number, case in enumerate(cases):  # each fails in a way of its own, which is the worst for causes
+        case["expectRequests"] = [{"path": f"/{number}"}, *case.get("expectRequests", ())[1:]]
+    (folder / "failing.cases.json").write_text(json.dumps({"cases": cases}))
+    count = len(cases) // times
+    yield f"run, {count} cases that fail", ["run", "--cases", "failing.cases.json", "--json", "failed.json"]
+    yield f"report, {count} failures on the page", ["report", "failed.json", "--html", "out.html"]
+
+    unreadable = {"body": {"other": "x" * 3 * 2**20 * times}}
+    fake.load({"routes": [{"path": "/start", "replies": [unreadable]}]})
+    yield "call, handing back a 3 MiB reply", ["call", "image", "--style", "style.json", "--out", "saved"]
+
+    program = [sys.executable, "-I", "-S", "-c", _GENERATES, str(10 * times)]
+    yield (
+        "audit of a start's faults, 10 generations",
+        ["audit", "-k", "start/*/once", "--exclude", "start/stall", "--", *program],
+    )
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, ThreadedFakeServer() as fake:
         folder = Path(name)
@@ -71,6 +102,7 @@ def main() -> None:
         )
         usual, tenfold = (
             {work: cost(words, folder) for work, words in sized_work(folder, fake, times)}
+            | {work: cost(words, folder, 1) for work, words in failing_work(folder, fake, times)}
             for times in (1, 10)
         )
         for work, (seconds, peak) in usual.items():

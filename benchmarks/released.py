@@ -1,21 +1,28 @@
-"""Today's commands beside those of version 0.1.0, which is installed from this repository's history."""
+"""Today's commands beside those of the last release, which is installed from this repository's history."""
 
-import json
 import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from timing import Comparison, best_seconds, report
 
-RELEASED = "6738247"
-ROOT = Path(__file__).parent.parent
+RELEASED = "2b3f3f1"
+ROOT = Path(__file__).resolve().parent.parent
+WORK = (  # a command, how often it is timed, and the goal
+    ("run", 2, 2),
+    ("run --adapter JS", 2, 2),
+    ("run --real-time", 1, 2),
+    ("run -k ID-3", 7, 1),
+    ("explain ID-3", 7, 1),
+)
 
 
-def install_released(folder: Path, commit: str = RELEASED) -> str:
+def install_released(folder: Path) -> str:
     """Its interpreter."""
-    archive = subprocess.check_output(["git", "-C", ROOT, "archive", commit])
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASED])
     (folder / "source").mkdir()
     subprocess.run(["tar", "-x", "-C", folder / "source"], input=archive, check=True)
     subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
@@ -23,31 +30,20 @@ def install_released(folder: Path, commit: str = RELEASED) -> str:
     return str(folder / "venv/bin/python")
 
 
-def measure(folder: Path) -> list[Comparison]:
-    released = install_released(folder)
+def measure(folder: Path) -> Iterator[Comparison]:
+    """Each side plays its own cases, on its own ports."""
+    sides = (sys.executable, ROOT), (install_released(folder), folder / "source")
 
-    def seconds(python: str, words: list[str], repeats: int) -> float:
-        command = [str(Path(python).with_name("mediaconform")), *words]
+    def seconds(python: str, source: Path, words: list[str]) -> float:
+        js = shlex.join(["node", str(source / "conformance/ports/js/adapter.js")])
+        command = [Path(python).with_name("mediaconform"), *(js if word == "JS" else word for word in words)]
+        return best_seconds(lambda: subprocess.run(command, cwd=folder, capture_output=True, check=True), 1)
 
-        def run() -> None:
-            # That port fails the cases that are newer than it is.
-            assert subprocess.run(command, cwd=folder, capture_output=True).returncode in (0, 1)
-
-        return best_seconds(run, repeats)
-
-    def seconds_a_case(python: str) -> float:
-        adapter = shlex.join(["node", str(folder / "source/conformance/ports/js/adapter.js")])
-        total = seconds(python, ["run", "--adapter", adapter, "--json", "report.json"], 3)
-        cases = json.loads((folder / "report.json").read_bytes())["ports"][0]["cases"]
-        (folder / "report.json").unlink()
-        return total / sum(case["verdict"] != "unsupported" for case in cases)
-
-    work = "the JavaScript port of 0.1.0, for each case"
-    rows = [Comparison(work, seconds_a_case(sys.executable), "0.1.0", seconds_a_case(released), 1.5)]
-    for words in (["run", "-k", "ID-3"], ["explain", "ID-3"]):
-        ours, theirs = seconds(sys.executable, words, 7), seconds(released, words, 7)
-        rows.append(Comparison(f"`{shlex.join(words)}`", ours, "0.1.0", theirs, 2))
-    return rows
+    for line, turns, goal in WORK:
+        # They take turns, so that a busy spell falls on both.
+        rounds = [[seconds(*side, line.split()) for side in sides] for _ in range(turns)]
+        ours, theirs = map(min, zip(*rounds, strict=True))
+        yield Comparison(f"`{line}`", ours, RELEASED, theirs, goal)
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ RACES = {
         ["@copilotkit/aimock@1.44.0"],
         simulated,
         lambda reply: reply["data"][0]["b64_json"] == IMAGE,
-        (1, 3),
+        (1, 2),
         "POST",
         "/v1/images/generations",
         {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"},

@@ -27,7 +27,9 @@ from .session import Session
               help="Only the cases that are about this capability.")  # fmt: skip
 @click.option("--strict/--no-strict", help="Fail on a broken should too, which is otherwise a warning.")
 @click.option("--verbose", "-v", is_flag=True, help="Show every failure in full, not only each cause.")
-@click.option("--slow/--no-slow", help="Also run the cases that take many real seconds.")
+@click.option(
+    "--slow/--no-slow", help="Also run the long cases, the whole sweep, and both faces of each case."
+)
 @click.option("--real-time", is_flag=True, help="Have a port with `clock` use its own timers, to test those.")
 @click.option("--shard", metavar="N/TOTAL", help="Run one share of the cases. `report` merges the shares.")
 @click.option("--last-failed", is_flag=True, help="Only the cases that failed when they last ran here.")

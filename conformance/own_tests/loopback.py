@@ -3,8 +3,10 @@
 A client that was made before the fixture has its real host and its real key, and would be charged.
 """
 
+import asyncio
 import ipaddress
 import socket
+import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
@@ -42,15 +44,22 @@ def allow_only_loopback(monkeypatch: pytest.MonkeyPatch, allowed: Collection[str
         def checked_connect(self: socket.socket, address: Any) -> Any:
             if self.family in (socket.AF_INET, socket.AF_INET6):
                 check(address[0])
-                if address[1] in proxy_ports and not allowed:
+                if address[1] in proxy_ports and {"localhost", address[0]}.isdisjoint(allowed):
                     raise NotSimulated(
                         f"the test tried to use the proxy on port {address[1]}, which leads to real hosts. "
-                        "Make the client after simulate(), so that it reads the variables."
+                        "Make the client after simulate(). To allow the proxy, give allow_hosts=['localhost']."
                     )
             return connect(self, address)
 
         return checked_connect
 
+    async def look_up_on_a_loop(
+        loop: asyncio.AbstractEventLoop, host: str | None, port: Any, **options: Any
+    ) -> Any:
+        return await asyncio.to_thread(checked_look_up, host, port, **options)
+
+    if uvloop := sys.modules.get("uvloop"):  # it looks names up by itself
+        monkeypatch.setattr(uvloop.Loop, "getaddrinfo", look_up_on_a_loop)
     monkeypatch.setattr(socket, "getaddrinfo", checked_look_up)
     for name in ("connect", "connect_ex"):
         monkeypatch.setattr(socket.socket, name, checked(getattr(socket.socket, name)))

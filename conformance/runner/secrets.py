@@ -11,10 +11,12 @@ MIN_LENGTH = 8  # a shorter value, such as "1" or "true", would be found everywh
 
 
 class Secrets:
-    def __init__(self, values: Mapping[str, str]) -> None:
+    def __init__(self, values: Mapping[str, str], shape: re.Pattern[str] | None = None) -> None:
+        """`shape` is that of secrets whose values we do not know."""
         kept = {name: value.strip() for name, value in values.items() if len(value.strip()) >= MIN_LENGTH}
         longest_first = sorted(kept.items(), key=lambda item: -len(item[1]))
         self._patterns = [(f"{{${name}}}", _in_any_spelling(value)) for name, value in longest_first]
+        self._patterns += [("{a key}", shape)] if shape else []
 
     def hide(self, text: str) -> str:
         for stand_in, pattern in self._patterns:

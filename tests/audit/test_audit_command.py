@@ -200,6 +200,14 @@ def test_a_key_of_a_dotenv_file_is_hidden_even_if_the_program_only_prints_it(tmp
     assert not re.findall("sk-real|sk-local|hunter2", done.stdout + done.stderr)
 
 
+def test_a_key_in_the_programs_code_is_hidden_by_its_shape(tmp_path):
+    (tmp_path / "app.py").write_text(f"raise SystemExit('bad key r8_{'aB3' * 12} for task-{'1' * 40}')")
+
+    done, _ = audit(tmp_path, "--", sys.executable, "app.py")
+
+    assert f"bad key {{a key}} for task-{'1' * 40}" in done.stderr
+
+
 def test_a_pair_of_faults_gets_the_advice_of_its_second(tmp_path):
     retries = f"{START}\nfor _ in range(3):\n    try: start(); break\n    except OSError: time.sleep(0.1)"
 

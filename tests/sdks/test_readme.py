@@ -9,7 +9,7 @@ from .processes import FOLDER
 
 def test_the_readmes_audit_prints_what_the_readme_shows(tmp_path):
     readme = (FOLDER.parent.parent / "README.md").read_text("utf-8")
-    commands, shown = re.findall(r"(?ms)^```\w+\n(.*?)^```$", readme)[:2]
+    commands, shown = re.findall(r"(?ms)^```\w+\n(.*?)^```$", readme.partition("## Audit")[2])[:2]
     after_the_install = commands.partition("\n")[2].replace("import openai", "import sdks, openai")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     env = os.environ | {"PATH": path, "PYTHONPATH": str(FOLDER.parent)}
