@@ -63,10 +63,10 @@ def _by_finding(cases: Sequence[CaseReport]) -> Iterator[tuple[str, list[Symptom
     """In an audit, one harm may need several changes. A case with two findings goes to the rarer, to hide neither."""
 
     def keys_of(case: CaseReport) -> list[tuple[Harm, bool, str]]:
-        advice = case["story"]["advice"] if "story" in case else {}
-        return [
-            (harm, case["verdict"] == "warn", "".join(advice.get(harm, ())[:1])) for harm in _findings(case)
-        ]
+        if "story" not in case:
+            return [(harm, False, "") for harm in _findings(case)]
+        advice, is_a_risk = case["story"]["advice"], case["verdict"] == "warn"
+        return [(harm, is_a_risk, "".join(advice.get(harm, ())[:1])) for harm in _findings(case)]
 
     counts = Counter(key for case in cases for key in keys_of(case))
     groups = defaultdict(list)

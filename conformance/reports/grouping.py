@@ -28,7 +28,7 @@ def _signs(symptom: Symptom) -> Iterator[Hashable]:
         yield "rule", rule
         return
     if not symptom.is_common:
-        yield "place", symptom.place
+        yield "place", symptom.place.replace("error.", "result.", 1)
     if symptom.swap:
         yield "swap", symptom.swap
     if symptom.change:

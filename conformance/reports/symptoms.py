@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ..judge.harms import name_of
 from ..judge.matching import Problem
@@ -56,11 +57,13 @@ class Symptom:
     @functools.cached_property
     def change(self) -> tuple[str, str] | None:
         """The words that the port has swapped, if the rest of a text is right."""
-        wanted, found = (_WORD.findall(text)[:_COMPARED_WORDS] for text in self._texts())
+        wanted, found = (_WORD.findall(text) for text in self._texts())
+        same = sum(1 for _ in takewhile(bool, map(str.__eq__, wanted, found)))
+        wanted, found = wanted[same:][:_COMPARED_WORDS], found[same:][:_COMPARED_WORDS]
         edits = difflib.SequenceMatcher(None, wanted, found, autojunk=False).get_opcodes()
-        kept = sum(end - start for kind, start, end, _, _ in edits if kind == "equal")
+        kept = same + sum(end - start for kind, start, end, _, _ in edits if kind == "equal")
         first = next((edit for edit in edits if edit[0] != "equal"), None)
-        if first is None or kept < max(1, len(wanted) / 3):
+        if first is None or kept < max(1, (same + len(wanted)) / 3):
             return None
         _, start, end, found_start, found_end = first
         old, new = "".join(wanted[start:end]), "".join(found[found_start:found_end])
@@ -80,8 +83,11 @@ class Symptom:
         return re.sub(r'"[^"]*"|\S*\d\S*', "", message).partition(":")[0][:_COMPLAINT_LENGTH] or None
 
     def _texts(self) -> tuple[str, str]:
+        texts = self.problem.get("expected", ""), self.problem.get("actual", "")
+        if all(text.startswith("…") for text in texts):  # long, and shown from where they part
+            return texts
         with suppress(ValueError):
-            wanted, found = (json.loads(self.problem.get(key) or "") for key in ("expected", "actual"))  # type: ignore[arg-type]
+            wanted, found = map(json.loads, texts)
             if isinstance(found, list) and found:  # the files that are there, where one is missing
                 found = found[0]
             if isinstance(wanted, str) and isinstance(found, str):
