@@ -77,7 +77,7 @@ def failing_work(folder: Path, fake: ThreadedFakeServer, times: int) -> Iterator
     """Call it after `sized_work`, whose files it uses."""
     cases = json.loads((folder / f"{times}.cases.json").read_bytes())["cases"]
     for number, case in enumerate(cases):  # each fails in a way of its own, which is the worst for causes
-        case["expectRequests"] = [{"path": f"/{number}"}, *case.get("expectRequests", ())[1:]]
+        case["expectRequests"] = [{"method": "POST", "path": "/", "body": {f"key{number}": number}}]
     (folder / "failing.cases.json").write_text(json.dumps({"cases": cases}))
     count = len(cases) // times
     yield f"run, {count} cases that fail", ["run", "--cases", "failing.cases.json", "--json", "failed.json"]

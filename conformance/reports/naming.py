@@ -5,7 +5,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
 
 from mediaconform.specs.capabilities import with_needs
 from mediaconform.specs.requirements import Requirement, requirements
@@ -53,7 +52,7 @@ def rule_of(group: Group, judged: Sequence[CaseReport], cited: Counter[str]) -> 
         overlap = failed[id] / math.sqrt((cited[id] or 1) * len(cases))  # 1 if just its cases fail
         total = contrast * (overlap + 0.1 * failed[id] / (cited[id] + 1) + 0.2 * main[id] / len(cases))
         if rule := requirements().get(id):
-            total += fmean(_fit(rule, each) for each in sample)
+            total += sum(_fit(rule, each) for each in sample) / len(sample)
             total += _how_basic(rule, least_depth) if id in failed else 0
         return total
 

@@ -60,7 +60,10 @@ class FaceRun:
 
     @asynccontextmanager
     async def against(self, fake: FakeServer) -> AsyncIterator[None]:
-        async with folders.case_folders(self.case, fake.origins) as own, AsyncExitStack() as self._exits:
+        async with (
+            folders.case_folders(self.case, fake.origins, self.worker.parent_folder) as own,
+            AsyncExitStack() as self._exits,
+        ):
             self._fake, self.places = fake, fake.origins | own
             yield
 

@@ -1,6 +1,7 @@
 """The folders that a case may use: {dir}, whose files are judged, and {state}, which is the port's own."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,18 +13,34 @@ from mediaconform.fake_server import content, templates
 from ..casefile.case import Case
 from ..judge.evidence import FileSeen
 
+_MEMORY = "/dev/shm"
+_ROOM_BYTES = 2**31
 _LONG_AGO = 1_000_000_000
 # To remove a folder can wait for the disk, and no case should. Python waits for this thread before it exits.
 _REMOVER = ThreadPoolExecutor(1)
 
 
+def folder_in_memory() -> str | None:
+    """There a port's fsync costs nothing. None if it is small, or if the user has chosen the temporary folder."""
+    with suppress(OSError):
+        if (
+            "TMPDIR" not in os.environ
+            and os.access(_MEMORY, os.W_OK)
+            and shutil.disk_usage(_MEMORY).free > _ROOM_BYTES
+        ):
+            return _MEMORY
+    return None
+
+
 @asynccontextmanager
-async def case_folders(case: Case, origins: dict[str, str]) -> AsyncIterator[dict[str, str]]:
+async def case_folders(
+    case: Case, origins: dict[str, str], parent: str | None
+) -> AsyncIterator[dict[str, str]]:
     """Yield the placeholders' values. Most cases need no folder, and get none."""
     if not case.setting.has_folders:
         yield {}
         return
-    root = tempfile.TemporaryDirectory(prefix="mediaconform-", ignore_cleanup_errors=True)
+    root = tempfile.TemporaryDirectory(prefix="mediaconform-", dir=parent, ignore_cleanup_errors=True)
     try:
         yield _fill(os.path.realpath(root.name), case, origins)
     finally:

@@ -5,7 +5,7 @@ import contextlib
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Self
 
 from ..casefile.case import Case
@@ -27,6 +27,7 @@ _CONNECTING = re.compile(r"(?i)connect|refused|unreachable|fetch failed|proxy|di
 _WAITING_SEATS = 24
 _A_LONG_WAIT_SECONDS = 0.1
 _CASES_WORTH_AN_ADAPTER = 40  # to start one costs about as much as so many cases
+_CASES_WORTH_A_PROBE = 10
 _GRACE_SECONDS = 2
 
 
@@ -98,6 +99,9 @@ class Port:
         has_clock = self.identity.has_clock
         queue = deque(sorted(filter(self.supports, cases), key=lambda case: _place_in_queue(case, has_clock)))
         seats = self._seats_for(len(queue))
+        parent_folder = await self._best_parent_folder(queue)
+        for worker in self._workers:
+            worker.parent_folder = parent_folder
 
         async def play(case: Case, worker: Worker, is_free: asyncio.Event) -> None:
             # A case that listens frees its worker early. Any other keeps it until its verdict is heard.
@@ -117,6 +121,22 @@ class Port:
                         tasks.create_task(seats.give_back(worker, is_free))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+
+    async def _best_parent_folder(self, cases: Collection[Case]) -> str | None:
+        """One in memory, if a case shows that the port can save there. From a container it cannot."""
+        from .case_run import try_case
+        from .folders import folder_in_memory
+
+        saving = [case for case in cases if len(case.calls) == 1 and case.calls[0].get("expectFiles")]
+        probes = (case for case in saving if "result" in case.calls[0] and not case.files)
+        if (
+            len(saving) < _CASES_WORTH_A_PROBE
+            or not (folder := folder_in_memory())
+            or not (probe := next(probes, None))
+        ):
+            return None
+        self.first_worker.parent_folder = folder
+        return folder if (await try_case(probe, self.first_worker)).verdict == "pass" else None
 
     def _seats_for(self, case_count: int) -> "_Seats":
         busy = self._jobs or min(_busy_seats(), 1 + case_count // _CASES_WORTH_AN_ADAPTER)

@@ -18,6 +18,7 @@ class Worker:
         self.launch = launch
         self.process: AdapterProcess | None = None
         self.has_greeted = False
+        self.parent_folder: str | None = None  # of its cases' folders; by default the temporary one
 
     async def spawn(self) -> AdapterProcess:
         """Start the adapter if there is none, without waiting for it."""

@@ -3,8 +3,9 @@
 import asyncio
 
 import pytest
+from audit_kit import need_a_box
 from harness.test_unruly_adapters import UNRULY, all_gone, told
-from harness_kit import write_cases
+from harness_kit import python_command, run_gate, write_cases
 
 from mediaconform.conformance.casefile.loading import load_cases
 from mediaconform.conformance.runner import machine
@@ -64,3 +65,15 @@ async def test_an_interrupt_ends_every_adapter_that_waits(tmp_path, room):
         await judging
     (tmp_path / "pids").write_text(" ".join(file.name for file in room.iterdir()))
     assert all_gone(tmp_path / "pids")
+
+
+def test_a_port_that_cannot_see_the_folder_in_memory_gets_the_temporary_one(tmp_path, monkeypatch):
+    need_a_box()
+    monkeypatch.delenv("TMPDIR", raising=False)
+    contained = (
+        f"bwrap --dev-bind / / --tmpfs /dev/shm {python_command('-m', 'mediaconform.reference.adapter')}"
+    )
+
+    done, cases = run_gate(tmp_path, "--adapter", contained, "-k", "download/saving", "-k", "download/types")
+
+    assert {case["verdict"] for case in cases.values()} == {"pass"}, done.stdout

@@ -86,7 +86,7 @@ class Speaker:
         return self._files(2)
 
     def failure(self, *, is_start: bool) -> JsonObject:
-        """A reply that ends the call. A poll's passing faults are not among these."""
+        """A reply that ends the call. A poll's temporary faults are not among these."""
         pick = self.pick
         kinds = ["status", "status", *["not json", "broken"] * is_start, *["odd"] * pick.has("safety")]
         kind = pick.one(kinds)
@@ -203,11 +203,11 @@ class Speaker:
     def _poll(self, reply: Callable[[], JsonObject]) -> list[JsonObject]:
         pick = self.pick
         faults = (
-            pick.maybe(0.35 * self.calm, self._passing_faults, "RETRY-1") if pick.has("recovery") else None
+            pick.maybe(0.35 * self.calm, self._temporary_faults, "RETRY-1") if pick.has("recovery") else None
         )
         return [*(faults or ()), *transport.hops(pick, self.main, 0.12 * self.calm), pick.part(reply)]
 
-    def _passing_faults(self) -> list[JsonObject]:
+    def _temporary_faults(self) -> list[JsonObject]:
         pick = self.pick
 
         def fault() -> JsonObject:
