@@ -19,11 +19,11 @@ from mediaconform.conformance.trials.results import media_of, results_among
 from mediaconform.conformance.trials.subject import Outcome, Terms
 from mediaconform.conformance.trials.trial import findings_in, trial
 from mediaconform.fake_server.simulation.injections import Disturbance
-from mediaconform.fake_server.simulation.provider_files import load_provider
+from mediaconform.fake_server.simulation.provider_files import load_provider, with_the_bundled
 from mediaconform.fake_server.simulation.visits import Visit
 from mediaconform.fake_server.tls import throwaway_authority
 
-from .own_secrets import KEY_SHAPE, secrets_near
+from .own_secrets import secrets_near, shape_of_keys
 from .plan import Audit
 from .program import Program, Times
 from .refusals import check_clean_run
@@ -49,6 +49,8 @@ class Auditor:
         # The harms that the baseline lists for a run. The run goes on past them.
         self.listed: Callable[[str], Collection[Harm]] = lambda run_id: ()
         self.provider = None if audit.provider is None else load_provider(audit.provider)
+        self._providers = with_the_bundled(self.provider)
+        self._key_shape = shape_of_keys(self._providers)
         self._audit = audit
         seconds = audit.timeout or DEFAULT_TIMEOUT_SECONDS
         self._times = Times(seconds, seconds)
@@ -65,7 +67,7 @@ class Auditor:
         if audit.no_sandbox:
             self._authority = None if audit.http else self._exits.enter_context(throwaway_authority())
         else:
-            self._network = Network(self.provider, audit.allow_port, http=audit.http)
+            self._network = Network(self.provider, self._providers, audit.allow_port, http=audit.http)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -132,7 +134,7 @@ class Auditor:
             outcome=tried.outcome,
             problems=problems,
             ended_at_harm=ended_at_harm,
-            secrets=Secrets(self._hidden, KEY_SHAPE),
+            secrets=Secrets(self._hidden, self._key_shape),
             duration_ms=(time.monotonic() - began) * 1000,
         )
 

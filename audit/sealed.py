@@ -18,7 +18,6 @@ from mediaconform.fake_server.posting import loopback_socket
 from mediaconform.fake_server.script import ORIGINS
 from mediaconform.fake_server.simulation.injections import Disturbance
 from mediaconform.fake_server.simulation.provider import Provider
-from mediaconform.fake_server.simulation.provider_files import load_provider, provider_names
 from mediaconform.fake_server.simulation.server import variables_of
 from mediaconform.fake_server.simulation.simulator import BY_HOST_NAME, KEY, Simulator
 from mediaconform.fake_server.simulation.sites import Site, sites_at, sites_by_name
@@ -36,10 +35,16 @@ _FIRST_PORT = 61_000  # above those that Linux hands out
 class Network:
     """What is the same in every box of an audit."""
 
-    def __init__(self, main: Provider | None, allowed_ports: Sequence[int], *, http: bool) -> None:
-        others = [load_provider(name) for name in provider_names() if not (main and main.name == name)]
+    def __init__(
+        self,
+        main: Provider | None,
+        providers: Sequence[Provider],
+        allowed_ports: Sequence[int],
+        *,
+        http: bool,
+    ) -> None:
         self.main = main
-        self.providers = [main, *others] if main else others
+        self.providers = providers
         self.allowed = [Address("tcp", "127.0.0.1", port) for port in dict.fromkeys(allowed_ports)]
         self.sites: dict[str, Site] = {}
         self.listeners: dict[Address, str] = {_REAL_HOSTS: BY_HOST_NAME}

@@ -131,6 +131,7 @@ class Provider:
     name: str
     environment: Template
     auth: Mapping[str, Sequence[str]]  # where the key may be, and what may stand before it there
+    key_prefix: str | None  # how its real keys begin
     host_names: Mapping[str, Sequence[str]]  # of "api", "files" and "links"
     local_port: int | None  # where it listens by default, if people run it themselves
     hosts_with_key: Collection[str]  # besides the API's own: "files" and "links"

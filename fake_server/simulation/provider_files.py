@@ -54,6 +54,12 @@ def load_provider(name_or_path: str | Path) -> Provider:
     return _Reader(file, written).provider()
 
 
+def with_the_bundled(main: Provider | None) -> list[Provider]:
+    """`main` comes first, and takes the place of a bundled provider of its name."""
+    others = [load_provider(name) for name in provider_names() if not (main and main.name == name)]
+    return [main, *others] if main else others
+
+
 def _extended(written: dict[str, Any], file: Path) -> Any:
     """Its own routes come first, so that they match first, and an error in one has its true place."""
     if written["extends"] not in provider_names():
@@ -87,6 +93,7 @@ class _Reader:
                 written.get("environment", {}), _SETTING_NAMES, self._file, ("environment",)
             ),
             auth=written.get("auth", {}),
+            key_prefix=written.get("keyPrefix"),
             host_names={
                 name: host["names"] for name, host in _without_notes(written, "hosts") if host.get("names")
             },

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+import uuid
 
 import psutil
 import pytest
@@ -201,11 +202,13 @@ def test_a_key_of_a_dotenv_file_is_hidden_even_if_the_program_only_prints_it(tmp
 
 
 def test_a_key_in_the_programs_code_is_hidden_by_its_shape(tmp_path):
-    (tmp_path / "app.py").write_text(f"raise SystemExit('bad key r8_{'aB3' * 12} for task-{'1' * 40}')")
+    keys = [prefix + "aB3" * 12 for prefix in ("sk-", "sk_", "r8_", "AIza", "xai-", "key_", "luma-")]
+    keys.append(f"{uuid.UUID(int=7)}:{'c4' * 16}")
+    (tmp_path / "app.py").write_text(f"raise SystemExit('bad {' '.join(keys)} for task-{'1' * 40}')")
 
     done, _ = audit(tmp_path, "--", sys.executable, "app.py")
 
-    assert f"bad key {{a key}} for task-{'1' * 40}" in done.stderr
+    assert f"bad {'{a key} ' * 8}for task-{'1' * 40}" in done.stderr
 
 
 def test_a_pair_of_faults_gets_the_advice_of_its_second(tmp_path):
