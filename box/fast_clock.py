@@ -36,7 +36,9 @@ class ClockCheck:
         waits = set()
         for process in self._programs():
             with suppress(OSError):  # it has ended
-                if (maps := (process / "maps").read_text(errors="replace")) and _passes_it_by(process, maps):
+                if not (maps := (process / "maps").read_text(errors="replace")):
+                    continue  # a zombie
+                if _passes_it_by(process, maps):
                     return True
                 waits |= {wait for thread in (process / "task").iterdir() if (wait := _timed_wait(thread))}
         is_stuck, self._waits = bool(waits & self._waits), waits
@@ -60,8 +62,13 @@ def _is_the_agent(process: Path) -> bool:
 
 
 def _timed_wait(thread: Path) -> tuple[Path, str] | None:
-    """The same each time, for as long as the thread waits in real time."""
-    call = (thread / "syscall").read_text()
+    """The same each time, for as long as the thread waits in real time, or we cannot tell if it does."""
+    try:
+        call = (thread / "syscall").read_text()
+    except OSError:  # the system forbids it, or has no such file
+        return thread, "unseen"
+    if _FUTEX is None:
+        return thread, "unseen"
     words = call.split()
     if words[0] != _FUTEX or words[4] == "0x0":
         return None

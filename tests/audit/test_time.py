@@ -1,8 +1,15 @@
 """An hour of the program's time, in seconds of ours."""
 
+import os
+import subprocess
+import sys
+from subprocess import PIPE
+
 import pytest
 from audit_kit import findings
 from toolchains import need_a_fast_clock
+
+from mediaconform.box.fast_clock import ClockCheck, variables
 
 
 @pytest.fixture(autouse=True)
@@ -84,3 +91,22 @@ sys.exit(1)
 
     assert (done.returncode, findings(port)) == (0, {"job/slow": "warn"})
     assert "its clock cannot be sped up" in done.stdout
+
+
+@pytest.mark.parametrize("shown", [("status", "syscall"), ("status",)])
+def test_the_clock_is_not_trusted_where_waits_cannot_be_seen(tmp_path, shown):
+    """The folder shows a real process, as the /proc of a system that may hide `syscall`."""
+    command = [sys.executable, "-c", "print(flush=True); input()"]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=variables(300)) as program:
+        program.stdout.readline()
+        (thread := tmp_path / "3/task/3").mkdir(parents=True)
+        for folder, names in ((tmp_path / "3", ("maps", "exe", "cmdline")), (thread, shown)):
+            for name in names:
+                (folder / name).symlink_to(f"/proc/{program.pid}/{name}")
+        check = ClockCheck(descriptor := os.open(tmp_path, os.O_RDONLY))
+
+        looks = [check.has_failed(), check.has_failed()]
+
+        os.close(descriptor)
+        program.communicate(b"\n")
+    assert looks == [False, "syscall" not in shown]
