@@ -5,7 +5,7 @@ import functools
 import re
 import shutil
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mediaconform.conformance.casefile.faces import with_usual_faces
@@ -24,6 +24,7 @@ class Change:
     edits: list
     rule: str | None
     breaks: tuple = ()  # every rule that it breaks, where the causes are scored
+    is_saved_by_replies: bool = False  # it loses nothing while the error hands back what came (PAID-3)
 
     def __str__(self):
         return f"{self.kind}/{self.name}"
@@ -50,6 +51,18 @@ class Change:
         return adapter
 
 
+NO_REPLIES = Change(
+    "recovery",
+    "hands_back_no_replies",
+    [{"file": "engine/receipts.js", "old": "this.#kept.length > 0 &&", "new": "false &&"}],
+    "PAID-3",
+)
+
+
+def where_it_harms(change):
+    return replace(change, edits=change.edits + NO_REPLIES.edits) if change.is_saved_by_replies else change
+
+
 def changes(*kinds):
     return [
         Change(
@@ -58,6 +71,7 @@ def changes(*kinds):
             change["edit"],
             change.get("rule"),
             tuple(change.get("rules", ())),
+            change.get("is_saved_by_replies", False),
         )
         for kind in kinds
         for change in tomllib.loads((HERE / f"{kind}.toml").read_text())["change"]

@@ -4,7 +4,7 @@ The whole set takes minutes, and runs with `tox -e planted`.
 """
 
 import pytest
-from planted.planting import changes, failures
+from planted.planting import NO_REPLIES, changes, failures, where_it_harms
 from toolchains import tool
 
 from mediaconform.conformance.judge.harms import HARMS
@@ -36,7 +36,7 @@ def node():
 
 
 def test_every_change_still_fits_the_port():
-    for change in (*HARMFUL, *IN_WIRE, *changes("quirks"), *RIGHT, *IN_LAYERS):
+    for change in (*HARMFUL, *IN_WIRE, *changes("quirks"), *RIGHT, *IN_LAYERS, NO_REPLIES):
         assert change.changed_files()
     assert all(sum(change.kind == harm for change in HARMFUL) >= 4 for harm in HARMS)
 
@@ -45,7 +45,7 @@ def test_every_change_still_fits_the_port():
 def test_a_harmful_change_is_caught_by_name(change, tmp_path):
     # `core` alone, and so in real time, promises nothing about a lost result.
     needs_layers = change.kind == "lost-result"
-    adapter = change.plant(tmp_path, None if needs_layers else ["core"])
+    adapter = where_it_harms(change).plant(tmp_path, None if needs_layers else ["core"])
 
     found = failures(
         adapter,
@@ -59,12 +59,22 @@ def test_a_harmful_change_is_caught_by_name(change, tmp_path):
 @pytest.mark.parametrize("change", marked(IN_WIRE))
 def test_a_harmful_change_to_the_wire_form_is_caught_by_name(change, tmp_path):
     found = failures(
-        change.plant(tmp_path),
+        where_it_harms(change).plant(tmp_path),
         until=lambda case: change.kind in case.get("harms", ()),
         first=lambda case: case.id.startswith("wire/sweep/"),
     )
 
     assert change.kind in {harm for case in found for harm in case.get("harms", ())}
+
+
+@pytest.mark.parametrize(
+    "change", marked([NO_REPLIES, *(each for each in HARMFUL + IN_WIRE if each.is_saved_by_replies)])
+)
+def test_a_port_that_drops_one_of_two_ways_back_fails_and_is_not_said_to_lose_a_result(change, tmp_path):
+    found = failures(change.plant(tmp_path))
+
+    assert "fail" in {case["verdict"] for case in found}
+    assert [case["id"] for case in found if case.get("harms")] == []
 
 
 @pytest.mark.parametrize("change", marked(RIGHT))
