@@ -7,6 +7,7 @@ import os
 import time
 from base64 import b64decode
 from dataclasses import replace
+from pathlib import Path
 
 from ..core.values import JsonObject
 from ..governed import ApprovalRequest, Artifact, Caller, Conversation, Decision, Governor, Store, ToolCall
@@ -18,7 +19,7 @@ _KILL_SECONDS = 60
 
 async def perform(op: str, request: Request) -> object:
     message = request.message
-    with Store(message["options"]["storeDir"]) as store:
+    with store_of(request) as store:
         if op == "seedArtifacts":
             for seed in message["artifacts"]:
                 await _add_seed(request, store, seed)
@@ -35,6 +36,11 @@ async def perform(op: str, request: Request) -> object:
             return await governor.dispatch(caller, _tool_call(message))
         calls = map(_tool_call, message["toolCalls"])
         return await asyncio.gather(*(governor.dispatch(caller, call) for call in calls))
+
+
+def store_of(request: Request) -> Store:
+    folder = request.message["options"]["storeDir"]
+    return Store(folder, rescue_dir=Path(folder).parent)  # which is removed with the case's other files
 
 
 def caller_of(request: Request) -> Caller:

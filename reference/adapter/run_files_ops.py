@@ -3,12 +3,11 @@
 from contextlib import ExitStack
 
 from ..core.values import JsonObject
-from ..governed import Store
 from ..governed.loop_tools import governed_tools
 from ..run_files import Chat, LoopTool, ModelCall, media_tools, run_loop
 from ..run_files.loop import MAX_STEPS
 from .assets_ops import image_tool
-from .governed_ops import caller_of, governor_of
+from .governed_ops import caller_of, governor_of, store_of
 from .request import Request
 
 
@@ -19,7 +18,7 @@ async def perform(op: str, request: Request) -> object:
     governed = "storeDir" in options
     with ExitStack() as stack:
         if governed:
-            store = stack.enter_context(Store(options["storeDir"]))
+            store = stack.enter_context(store_of(request))
             tools = governed_tools(governor_of(request, store), caller_of(request))
         else:
             tools = media_tools(request.engine(), **request.options)

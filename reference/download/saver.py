@@ -138,7 +138,7 @@ class Saver:
                 saved = await self._publish(pending, file, label)
             except (MediaError, OSError, httpx.RequestError) as error:
                 receipt.is_truncated = pending.size > most_kept or isinstance(error, OverTheCapError)
-                receipt.body = "" if pending.size > most_kept else pending.read_back()
+                receipt.body = "" if pending.size > most_kept else bytearray().join(pending.read_back())
                 raise
         self._session.bill.receipts.remove(receipt)  # it has become a result
         return saved

@@ -9,9 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from ..binary import SNIFF_BYTES
 from ..core.errors import MediaError
 
 MAX_SUFFIX = 99
+_PIECE_BYTES = 2**20
 
 
 @contextmanager
@@ -46,26 +48,33 @@ class PendingFile:
         self.file = file
         self._digest = hashlib.sha256()
         self.size = 0
-        self._unwritten: bytes | bytearray = b""
+        self.head = b""
+        self._unwritten: list[bytes | bytearray] = []
 
     @property
     def sha256(self) -> str:
         return self._digest.hexdigest()
 
     def write(self, piece: bytes | bytearray) -> None:
-        self._unwritten = piece
-        self.file.write(piece)
-        self.file.flush()
-        self._unwritten = b""
-        self._digest.update(piece)
-        self.size += len(piece)
+        """Once the disk has failed, later pieces are held in memory."""
+        self.head += piece[: SNIFF_BYTES - len(self.head)]
+        self._unwritten.append(piece)
+        if len(self._unwritten) == 1:
+            self.file.write(piece)
+            self.file.flush()
+            self._unwritten.clear()
+            self._digest.update(piece)
+            self.size += len(piece)
 
-    def read_back(self) -> bytearray:
-        """All that `write` was given, with a last piece that the disk did not take."""
-        return bytearray(self._path.read_bytes()[: self.size]) + self._unwritten
+    def read_back(self) -> Iterator[bytes | bytearray]:
+        """All that `write` was given, even if the disk failed or the file has another name by now."""
+        with open(self.file.fileno(), "rb", closefd=False) as file:
+            file.seek(0)
+            yield from iter(lambda: file.read(min(_PIECE_BYTES, self.size - file.tell())), b"")
+        yield from self._unwritten
 
     async def publish(self, names: Iterable[str], *, replaces: bool = False) -> Path:
-        """Take the first name that is free, or that already has these bytes. Only a record `replaces`, never media."""
+        """Take the first name that is free, or that already has these bytes. `replaces` takes the first anyway."""
         await asyncio.to_thread(os.fsync, self.file.fileno())  # or a power cut could leave a name alone
         for target in map(self._path.with_name, names):
             if replaces:
@@ -84,8 +93,7 @@ class PendingFile:
         return True
 
     def _is_same(self, target: Path) -> bool:
-        if target.is_symlink() or not target.is_file() or target.stat().st_size != self.size:
-            return False
-        with suppress(OSError), target.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+        if target.is_file() and not target.is_symlink() and target.stat().st_size == self.size:
+            with suppress(OSError), target.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
         return False

@@ -89,9 +89,7 @@ class Governor:
     async def _execute(self, tool: GovernedTool, caller: Caller, invocation: Invocation) -> JsonObject:
         self._host.on_event(invocation.event("tool.call.authorized"))
         try:
-            artifact = await PaidCall(self._host, self.store, tool, caller, invocation).make()
-            outcome = outcomes.success(tool.name, invocation.id, artifact)
-            await self.store.publish(artifact, outcome)
+            outcome = await PaidCall(self._host, self.store, tool, caller, invocation).make()
         except Failure as failure:
             return await self._fail(invocation, str(failure), "tool.call.finished")
         except MediaError:

@@ -41,8 +41,8 @@ class Journal:
     def find(self, id: str) -> Invocation | None:
         return next(iter(self._where("id = ?", id)), None)
 
-    def in_state(self, conversation_key: str, state: State) -> list[Invocation]:
-        return self._where("conversation = ? AND state = ? ORDER BY rowid", conversation_key, state)
+    def under_way(self, conversation_key: str) -> list[Invocation]:
+        return self._where("conversation = ? AND state IN ('approved', 'sent')", conversation_key)
 
     async def move(self, id: str, source: State, target: State, outcome: JsonObject | None = None) -> bool:
         """False if the invocation was no longer in `source`."""

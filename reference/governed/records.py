@@ -72,7 +72,7 @@ class Artifact:
     name: str
     media_type: str
     trust: str = "EXTERNAL_UNTRUSTED"
-    size_bytes: int = 0  # this and `sha256` are known once its file is sealed
+    size_bytes: int = 0  # this and `sha256` are known once its file is whole
     sha256: str = ""
     attached: bool = False
     expires_at: float | None = None  # Unix time

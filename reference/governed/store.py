@@ -11,10 +11,9 @@ import shutil
 import time
 import uuid
 from collections.abc import AsyncIterator, Iterable
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, asynccontextmanager, suppress
 from dataclasses import astuple, fields, replace
 from pathlib import Path
-from typing import Self
 
 from ..core.errors import MediaError
 from ..core.values import JsonObject
@@ -29,8 +28,9 @@ _COLUMNS = ", ".join(each.name for each in fields(Artifact))
 _INSERT = f"INSERT INTO artifacts ({_COLUMNS}) VALUES ({', '.join('?' for _ in fields(Artifact))})"
 
 
-class Store:
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+class Store(AbstractContextManager["Store"]):
+    def __init__(self, folder: str | os.PathLike[str], rescue_dir: str | os.PathLike[str] | None = None):
+        self.rescue_dir = rescue_dir  # for paid media that is not stored. None is the temporary folder
         self._files, self._turns = Path(folder, "files").absolute(), Path(folder, "turns").absolute()
         self._database = Database(self._files.parent)
         self.journal = Journal(self._database)
@@ -41,9 +41,6 @@ class Store:
                 with locks.attempt(left) as abandoned:
                     if abandoned:
                         self._sweep(left.name)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -65,9 +62,8 @@ class Store:
             await asyncio.sleep(locks.POLL_SECONDS)
 
     def _sweep(self, conversation_key: str) -> None:
-        for state in ("approved", "sent"):
-            for invocation in self.journal.in_state(conversation_key, state):
-                self.discard_unpublished(invocation.id)
+        for invocation in self.journal.under_way(conversation_key):
+            self.discard_unpublished(invocation.id)
 
     # Reading
 
@@ -119,8 +115,8 @@ class Store:
             with pending_file(self.folder_of(id)) as pending:
                 for piece in [content] if isinstance(content, bytes) else content:
                     pending.write(piece)
-                artifact = await self.seal(pending, draft)
-            await self.publish(artifact)
+                artifact = replace(draft, size_bytes=pending.size, sha256=pending.sha256)
+                await self.publish(pending, artifact)
         finally:
             self.discard_unpublished(id)
         return artifact
@@ -128,16 +124,14 @@ class Store:
     def folder_of(self, id: str) -> Path:
         return self._files / id
 
-    async def seal(self, pending: PendingFile, draft: Artifact) -> Artifact:
-        """Put the bytes, and the names that lead to them, on the disk."""
-        path = await pending.publish([_CONTENT])
+    async def publish(
+        self, pending: PendingFile, artifact: Artifact, outcome: JsonObject | None = None
+    ) -> None:
+        """The file and its names reach the disk first. An outcome finishes the invocation of the same id."""
+        path = await pending.publish([_CONTENT], replaces=True)  # a link could outlive a kill
         for folder in path.parents[:2]:
             with locks.opened_folder(folder) as descriptor:
                 os.fsync(descriptor)
-        return replace(draft, size_bytes=pending.size, sha256=pending.sha256)
-
-    async def publish(self, artifact: Artifact, outcome: JsonObject | None = None) -> None:
-        """With an outcome, this also finishes the invocation of the same id."""
         async with self._database.writing(durably=True):
             self._database.query(_INSERT, *astuple(artifact))
             if outcome:

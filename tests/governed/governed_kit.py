@@ -33,9 +33,9 @@ def files_in(folder):
     return [path for path in Path(folder).rglob("*") if path.is_file() and "sqlite" not in path.name]
 
 
-def start_host(folder, origin, tool="image.generate", disk_bytes=None):
+def start_host(folder, origin, tool="image.generate", disk_bytes=None, within=()):
     """A host that has loaded its code, and opens the store when it is sent a line."""
-    command = [sys.executable, "-B", __file__, json.dumps([str(folder), origin, tool, disk_bytes])]
+    command = [*within, sys.executable, "-B", __file__, json.dumps([str(folder), origin, tool, disk_bytes])]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     assert process.stdout.readline() == "ready\n"
     return process
