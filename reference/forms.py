@@ -15,7 +15,6 @@ from .safety.arguments import check_arguments, check_json
 from .safety.reader import Service
 from .session import Session
 from .wire.entry import WireEntry
-from .wire.start import no_such_variant
 
 
 class WholeForm(Form, Protocol):
@@ -23,6 +22,7 @@ class WholeForm(Form, Protocol):
 
     host_only: Collection[str]  # the arguments that no model may give
     captured_names: Collection[str]  # what a handle may hold
+    variants: Collection[str]
 
     def prepare(self, args: JsonObject, provider_options: JsonObject) -> Start: ...
 
@@ -48,16 +48,14 @@ class CheckedCoreForm(CoreForm):
 
     host_only: Collection[str] = ()
     captured_names: Collection[str] = ()
+    variants: Collection[str] = ()
 
     def __init__(self, entry: CoreEntry, session: Session, saver: Saver | None) -> None:
         super().__init__(session.call, entry)
-        self._variant = session.options.get("variant")
 
     def prepare(self, args: JsonObject, provider_options: JsonObject) -> Start:
         check_arguments(self.entry.verb, args, self.entry.accepted)
         check_json(self.entry.verb, self.entry.defaults)
-        if self._variant:
-            raise no_such_variant(self.entry.verb, self._variant)
         return super().prepare(args, provider_options)
 
     async def cancel(self, job: Job) -> None:

@@ -62,6 +62,8 @@ class Generation:
             raise MediaError("invalid_argument", f"{verb}: the arguments must be an object")
         given = given_arguments(verb, args, self._entry.accepted)
         check_json(verb, provider_options)
+        if (variant := self.session.options.get("variant")) and variant not in self._form.variants:
+            raise MediaError("invalid_argument", f'{verb}: this style has no variant "{variant}"')
         return self._form.prepare(given, provider_options)
 
     async def _fresh_files(self, job: Job) -> list[MediaFile]:

@@ -13,13 +13,12 @@ from ..core.values import JsonObject
 class HarnessClock(Clock):
     def __init__(self, send: Callable[[JsonObject], None]) -> None:
         self._send = send
-        self._now_ms = 0.0
-        self._sleeper: asyncio.Future[None] | None = None
         self._deadlines: dict[asyncio.Timeout, float] = {}
+        self.rewind()
 
     def rewind(self) -> None:
-        self._now_ms = 0
-        self._sleeper = None
+        self._now_ms = 0.0
+        self._sleeper: asyncio.Future[None] | None = None
 
     def now_ms(self) -> float:
         return self._now_ms

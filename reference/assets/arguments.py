@@ -10,6 +10,7 @@ from typing import Any
 from ..core import values
 from ..core.errors import MediaError
 from ..core.values import JsonObject
+from ..core.verbs import object_schema
 from ..safety.arguments import NOT_JSON, problem_with
 from ..safety.caps import MAX_NESTING, nests_too_deeply
 
@@ -97,12 +98,9 @@ def table_for(providers: Sequence[str]) -> dict[str, Argument]:
 
 
 def input_schema(table: Mapping[str, Argument]) -> JsonObject:
-    return {
-        "type": "object",
-        "properties": {name: row.schema() for name, row in table.items() if row.type},
-        "required": [name for name, row in table.items() if row.required],
-        "additionalProperties": False,
-    }
+    properties = {name: row.schema() for name, row in table.items() if row.type}
+    required = [name for name, row in table.items() if row.required]
+    return object_schema(properties, required, additionalProperties=False)
 
 
 def mistakes_in(args: Mapping[str, Any], table: Mapping[str, Argument]) -> Iterator[ArgumentError]:

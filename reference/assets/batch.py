@@ -48,7 +48,9 @@ class Batch:
             self._announce_images()
         record.unix_time = clock.unix_time()
         try:
-            await self._write_manifest()
+            if record.images and self._plan.args["manifest"]:
+                record.manifest_path = await self._folder.save_manifest(record.manifest(self._stamp.engine))
+                emit(self._host, "manifest_written", path=record.manifest_path)
         except MediaError as error:
             failure = failure or error
         if failure:
@@ -125,9 +127,3 @@ class Batch:
         for image in images:
             path, sha256, size = (image.facts[key] for key in ("path", "sha256", "size_bytes"))
             emit(host, "saved", path=path, sha256_8=sha256[:8], size_bytes=size)
-
-    async def _write_manifest(self) -> None:
-        record = self._record
-        if record.images and self._plan.args["manifest"]:
-            record.manifest_path = await self._folder.save_manifest(record.manifest(self._stamp.engine))
-            emit(self._host, "manifest_written", path=record.manifest_path)

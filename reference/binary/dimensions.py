@@ -36,8 +36,7 @@ def _png(data: Bytes) -> tuple[int, int]:
 
 
 def _gif(data: Bytes) -> tuple[int, int]:
-    width, height = struct.unpack_from("<HH", data, 6)
-    return width, height
+    return struct.unpack_from("<HH", data, 6)
 
 
 def _webp(data: Bytes) -> tuple[int, int]:

@@ -34,9 +34,6 @@ class Bounds(NamedTuple):
     max_edge: int | None = None
 
 
-_NO_BOUNDS = Bounds()
-
-
 def sniff(data: Bytes) -> MediaInfo | None:
     """What a file is, from all of it or from its first `SNIFF_BYTES`; None if unknown. Never raises."""
     if (mime_type := detect_type(data)) is None:
@@ -47,7 +44,7 @@ def sniff(data: Bytes) -> MediaInfo | None:
         return MediaInfo(mime_type)
 
 
-def validate(data: Bytes, bounds: Bounds = _NO_BOUNDS) -> MediaInfo:
+def validate(data: Bytes, bounds: Bounds = Bounds()) -> MediaInfo:  # noqa: B008 (it is a tuple)
     """What a whole file is. Raises `too_large` or `invalid_media`, whose messages never quote the data."""
     size = len(data)
     if size == 0:

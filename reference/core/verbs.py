@@ -76,8 +76,9 @@ VERBS = {
 
 def input_schema(verb: str, accepted: Collection[str]) -> JsonObject:
     arguments = [argument for argument in VERBS[verb].arguments if argument.name in accepted]
-    return {
-        "type": "object",
-        "properties": {argument.name: argument.schema() for argument in arguments},
-        "required": [argument.name for argument in arguments if argument.required],
-    }
+    properties = {argument.name: argument.schema() for argument in arguments}
+    return object_schema(properties, [argument.name for argument in arguments if argument.required])
+
+
+def object_schema(properties: JsonObject, required: list[str], **more: object) -> JsonObject:
+    return {"type": "object", "properties": properties, "required": required, **more}

@@ -8,6 +8,7 @@ from mediaconform.specs.documents import DocumentError
 
 from ..core.style import Frozen
 from ..core.values import JsonObject
+from ..core.verbs import object_schema
 from ..safety.arguments import problem_with
 from ..style import Style, document_faults
 from ..wire.entry import WireEntry
@@ -72,12 +73,7 @@ class GovernedTool(Frozen):
                 "maxItems": self.max_references,
                 "description": f"Artifact ids of images in this conversation, in order: {order}.",
             }
-        return {
-            "type": "object",
-            "properties": properties,
-            "required": ["prompt"],
-            "additionalProperties": False,
-        }
+        return object_schema(properties, ["prompt"], additionalProperties=False)
 
     def checked(self, args: Any, version: str) -> JsonObject:
         """The arguments with their defaults."""

@@ -2,26 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, TypedDict, cast
+from typing import Annotated, Any, TypedDict, cast, get_args, get_type_hints
 
 from ..core.errors import MediaError
 from ..core.http import is_http_url
 from ..core.values import JsonObject, canonical, equal, is_number
 from .arguments import is_object
-
-
-class Options(TypedDict, total=False):
-    """Settings for one call. Given to the engine, they are the defaults for all its calls."""
-
-    provider_options: JsonObject
-    timeout_ms: int
-    max_response_bytes: int
-    output_dir: str | os.PathLike[str]
-    max_download_bytes: int
-    allow_private_origins: list[str]
-    input_dirs: list[str | os.PathLike[str]]
-    max_input_bytes: int
-    variant: str
 
 
 def _is_path(value: object) -> bool:
@@ -32,18 +18,26 @@ def _list_of(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list | tuple) and all(map(fits, value))
 
 
-_CAP = ("a whole number of 1 or more", lambda value: is_number(value) and value % 1 == 0 and value > 0)
-_RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "provider_options": ("an object", is_object),
-    "timeout_ms": _CAP,
-    "max_response_bytes": _CAP,
-    "max_download_bytes": _CAP,
-    "max_input_bytes": _CAP,
-    "output_dir": ("a path", _is_path),
-    "input_dirs": ("a list of paths", _list_of(_is_path)),
-    "allow_private_origins": ("a list of origins such as http://127.0.0.1:8188", _list_of(is_http_url)),
-    "variant": ("a string", lambda value: isinstance(value, str)),
-}
+# A rule is what the value must be, in words and as a test.
+_COUNT = "a whole number of 1 or more", lambda value: is_number(value) and value % 1 == 0 and value > 0
+_ORIGINS = "a list of origins such as http://127.0.0.1:8188", _list_of(is_http_url)
+
+
+class Options(TypedDict, total=False):
+    """Settings for one call. Given to the engine, they are the defaults for all its calls."""
+
+    provider_options: Annotated[JsonObject, ("an object", is_object)]
+    timeout_ms: Annotated[int, _COUNT]
+    max_response_bytes: Annotated[int, _COUNT]
+    output_dir: Annotated[str | os.PathLike[str], ("a path", _is_path)]
+    max_download_bytes: Annotated[int, _COUNT]
+    allow_private_origins: Annotated[list[str], _ORIGINS]
+    input_dirs: Annotated[list[str | os.PathLike[str]], ("a list of paths", _list_of(_is_path))]
+    max_input_bytes: Annotated[int, _COUNT]
+    variant: Annotated[str, ("a string", lambda value: isinstance(value, str))]
+
+
+_RULES = {name: get_args(hint)[1] for name, hint in get_type_hints(Options, include_extras=True).items()}
 
 
 def checked_options(verb: str, options: Mapping[str, Any]) -> Options:

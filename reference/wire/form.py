@@ -44,6 +44,7 @@ class WireForm:
         self.replies = Replies(entry, session.redactor.quote)
         self.host_only: Collection[str] = [name for name, rules in entry.params.items() if rules.host_only]
         self.captured_names: Collection[str] = entry.captured_names
+        self.variants: Collection[str] = [variant.name for variant in entry.variants]
 
     def prepare(self, args: JsonObject, provider_options: JsonObject) -> Start:
         entry, options = self._entry, self._session.options

@@ -20,7 +20,7 @@ def items_in(output: Output, reply: Reading) -> list[Reading]:
     flags = paths.read(reply.value, output.flags) if output.flags else []
     return [
         item
-        for index, item in enumerate(reply.each(output.items))
+        for index, item in enumerate(Reading(value, reply.job_id) for value in reply.all(output.items))
         if not item.first_that_holds(output.skip) and paths.child(flags, str(index)) is not True
     ]
 

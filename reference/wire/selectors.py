@@ -50,9 +50,6 @@ class Reading:
                 return found
         return []
 
-    def each(self, selector: Selector) -> list["Reading"]:
-        return [Reading(value, self.job_id) for value in self.all(selector)]
-
     def texts(self, selector: Selector) -> list[str]:
         return list(filter(None, map(values.as_text, self.all(selector))))
 

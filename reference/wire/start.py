@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core import values
-from ..core.errors import MediaError
 from ..core.http import Request
 from ..core.style import Api
 from ..core.values import JsonObject
@@ -42,18 +41,12 @@ class StartPlan:
         return request
 
 
-def no_such_variant(verb: str, variant: str) -> MediaError:
-    return MediaError("invalid_argument", f'{verb}: this style has no variant "{variant}"')
-
-
 def _chosen_step(entry: WireEntry, args: JsonObject, wanted: str | None) -> Step:
     for variant in entry.variants:
         holds = not variant.only_if or Reading(args).first_that_holds(variant.only_if)
         if variant.name == wanted or (not wanted and variant.when in args and holds):
             return variant.start
-    if not wanted:
-        return entry.start
-    raise no_such_variant(entry.verb, wanted)
+    return entry.start
 
 
 def _value_of(entry: WireEntry, name: str, args: JsonObject) -> Any:

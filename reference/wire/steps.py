@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 import httpx
@@ -35,17 +35,10 @@ class Step(Frozen):
         self.names_if_one = {part["name"]: part["nameIfOne"] for part in parts if "nameIfOne" in part}
         self.file: str | None = step.get("bytes")
         self.capture = read_selectors(step.get("capture", {}))
-
-    @property
-    def text_templates(self) -> list[Any]:
-        """Those that cannot hold a file's bytes."""
-        return [self.path, self.url, self.query, self.headers, self.json, self.set]
-
-    @cached_property
-    def slot_names(self) -> frozenset[str]:
-        fields = [value for _, value in self.form or ()]
-        templates = [*self.text_templates, *self.set, *fields, self.file]
-        return frozenset(slot["name"] for slot in slots(templates))
+        # These cannot hold a file's bytes.
+        self.text_templates = (self.path, self.url, self.query, self.headers, self.json, self.set)
+        templates = [*self.text_templates, *self.set, *(part["value"] for part in parts), self.file]
+        self.slot_names = frozenset(slot["name"] for slot in slots(templates))
 
 
 def request_of(step: Step, scope: Scope, api: Api, provider_options: JsonObject | None = None) -> Request:
