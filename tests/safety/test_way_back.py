@@ -85,8 +85,9 @@ def test_nothing_leads_back_from_an_exception_that_cost_nothing():
 
 def test_ctrl_c_shows_the_handle(fake):
     program = """
-import json, sys
+import json, signal, sys
 from mediaconform.reference import Host, create_media
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
 host = Host(env={"KEY": "not-a-real-key"}, on_event=lambda event: print(flush=True))
 media = create_media(json.loads(sys.argv[1]), host)
 try:
