@@ -45,7 +45,7 @@ def test_the_check_gives_every_parameter_and_takes_every_variant(name, verb):
         for each in scenarios_of(name, verb)
     ]
     read = WireEntry(verb, entry)
-    taken = [StartPlan(read, args, {}).step for args in given]
+    taken = [StartPlan(read, args, {}, variant=None).step for args in given]
 
     assert {key for key, rules in entry["params"].items() if "default" not in rules} <= set().union(*given)
     assert set(map(id, taken)) == {id(read.start), *(id(variant.start) for variant in read.variants)}
