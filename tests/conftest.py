@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # No deadlines: a test's outcome must not depend on how busy the machine is.
@@ -13,6 +14,7 @@ for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]
 
 
+@pytest.hookimpl(optionalhook=True)  # the programs' environments have no xdist
 def pytest_xdist_auto_num_workers():
     """Many tests wait for a timer or a child process, so one more than the cores keeps them busy."""
     return (os.cpu_count() or 1) + 1
