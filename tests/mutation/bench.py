@@ -10,6 +10,7 @@ from pathlib import Path
 from mediaconform.conformance.casefile.case import Case
 from mediaconform.conformance.runner.case_run import CaseRun, try_case
 from mediaconform.conformance.runner.process import AdapterFault
+from mediaconform.fake_server.script import ORIGINS
 
 from .forking import ForkingWorker
 from .subject import Line, lines_that_show
@@ -104,7 +105,7 @@ class Bench:
         return (await self._try(case)).verdict
 
     async def _try(self, case: Case) -> CaseRun:
-        self._worker.listener_count = len(case.setting.origins)
+        self._worker.listener_count = len(ORIGINS if case.simulation else case.setting.origins)
         return await try_case(case, self._worker)
 
 

@@ -6,7 +6,7 @@ import pytest
 from harness_kit import ROOT
 
 from mediaconform.conformance.casefile.case import BUNDLED
-from mediaconform.conformance.casefile.loading import load_cases
+from mediaconform.conformance.casefile.loading import load_cases, load_with_sweep
 
 from .bench import Bench
 from .forking import scratch_folder
@@ -35,3 +35,14 @@ async def test_a_mutant_meets_the_cases_that_reach_it(monkeypatch):
     assert (wrong.verdict, wrong.killer) == ("fail", function)
     assert (same.verdict, same.passed) == ("survived", [function, tool])
     assert broken.verdict == "error"
+
+
+async def test_a_mutant_reaches_the_provider_of_a_case_of_the_sweep(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    case = next(case for case in load_with_sweep() if case.id == "core/sweep/job/long")
+    lines_run = {}
+
+    with scratch_folder() as scratch:
+        await Bench("mediaconform.reference.adapter.core", [case], scratch).trace(lines_run)
+
+    assert "core/results.py" in {file for file, _ in lines_run[f"{case.id} (function)"]}
