@@ -102,7 +102,8 @@ class Bench:
         except AdapterFault:
             await self._worker.discard()
             return "error"
-        return (await self._try(case)).verdict
+        verdict = (await self._try(case)).verdict
+        return "pass" if verdict == "warn" else verdict  # a risk, or a trial that was not judged, is no kill
 
     async def _try(self, case: Case) -> CaseRun:
         self._worker.listener_count = len(ORIGINS if case.simulation else case.setting.origins)

@@ -46,3 +46,21 @@ async def test_a_mutant_reaches_the_provider_of_a_case_of_the_sweep(monkeypatch)
         await Bench("mediaconform.reference.adapter.core", [case], scratch).trace(lines_run)
 
     assert "core/results.py" in {file for file, _ in lines_run[f"{case.id} (function)"]}
+
+
+async def test_a_warning_of_the_sweep_is_no_kill_and_the_mutant_goes_on(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    by_id = {case.id: case for case in load_with_sweep()}
+    warns, fails = by_id["core/sweep/later_poll/cut_once"], by_id["core/job-ids/percent_encoded"]
+    source = SOURCES["core/form.py"]
+    line = source[: source.index("paths.read(reply, path)")].count("\n") + 1
+    reads_nothing = source.replace("paths.read(reply, path)", "None", 1)
+
+    with scratch_folder() as scratch:
+        bench = Bench("mediaconform.reference.adapter.core", [warns, fails], scratch)
+        await bench.trace({})
+        bench.note_killer(f"{warns.id} (function)")  # so that it goes first
+        outcome = await bench.judge("core/form.py", line, reads_nothing)
+
+    assert f"{warns.id} (function)" in outcome.passed
+    assert (outcome.verdict, outcome.killer) == ("fail", f"{fails.id} (function)")
