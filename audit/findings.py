@@ -76,7 +76,7 @@ def when_it_was_stopped(run: Run) -> str:
 
 
 def _observation(run: Run, problems: list[Problem]) -> Observation:
-    said = {name: (run.outcome.output or {})[name].decode(errors="replace") for name in run.program.told}
+    said = run.said()
     log = said.pop("stderr", run.outcome.log)
     answer: dict[str, Any] = {}
     if run.ending:

@@ -58,7 +58,6 @@ class Program:
     excess: str | None = None  # completes "the program …", if it ran out of room. Then its end is not judged
     kept_its_own_time: bool = False  # although its clock was to be fast
     used: Room = field(default_factory=lambda: Room(0, 0, 0))
-    told: list[str] = field(default_factory=list)  # the places of its output that are streams
     file_sizes: dict[str, int] = field(default_factory=dict)
     ended_ms: float = 0
     _keys_left: dict[str, bytes] = field(default_factory=dict)
@@ -218,8 +217,8 @@ class Program:
                 self._read_files(reader)
         except TooMuch as error:
             self.excess = str(error)
-        self.file_sizes, self.told = reader.sizes, [name for name in caller.told if name in streams]
-        told = {name: streams.pop(name) for name in self.told}
+        self.file_sizes = reader.sizes
+        told = {name: streams.pop(name) for name in caller.told if name in streams}
         logs = [
             reader.records.pop(name)
             for name in list(reader.records)

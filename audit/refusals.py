@@ -20,8 +20,7 @@ def check_clean_run(run: Run, audit: Audit, provider: Provider | None) -> None:
         lines.append(
             f"It asked for {', '.join(run.world.other_hosts)}, which is not simulated, and was refused."
         )
-    streams = {name: (run.outcome.output or {})[name].decode(errors="replace") for name in run.program.told}
-    for name, text in {**streams, "log": run.outcome.log}.items():
+    for name, text in {**run.said(), "log": run.outcome.log}.items():
         if said := text.strip():
             lines += [
                 f"The end of {'' if name.startswith('the ') else 'its '}{name}:",

@@ -40,6 +40,10 @@ class Run:
         """None if we stopped it."""
         return self.program.ending
 
+    def said(self) -> dict[str, str]:
+        """What its caller was told, by stream."""
+        return {name: data.decode(errors="replace") for name, data in (self.outcome.output or {}).items()}
+
     @property
     def has_met_its_fault(self) -> bool:
         """A program may rightly give up before the second of a pair. With a webhook or a wait it need not poll."""
