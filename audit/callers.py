@@ -1,7 +1,6 @@
 """How a program is asked for a generation, and what its claim of success is. mcp.py has one more."""
 
 import asyncio
-import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -9,6 +8,7 @@ from typing import IO, NamedTuple
 from urllib.parse import urlsplit
 
 from mediaconform.conformance.runner.supervisor import ending_of
+from mediaconform.fake_server.posting import streams_on
 
 from .stage import Stage
 from .worlds import Process
@@ -109,9 +109,8 @@ class Server(Caller):
         if not (reached := await self.stage.world.connect(self._ready_url)):
             return False
         connected, speaks_tls = reached
-        options = {"ssl": ssl._create_unverified_context(), "server_hostname": ""} if speaks_tls else {}
         with connected, suppress(OSError, ValueError, IndexError):
-            reader, writer = await asyncio.open_connection(sock=connected.dup(), **options)  # type: ignore[arg-type]
+            reader, writer = await streams_on(connected.dup(), speaks_tls)
             try:
                 target = f"{url.path or '/'}?{url.query}".removesuffix("?")
                 writer.write(

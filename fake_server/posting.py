@@ -63,7 +63,7 @@ async def post(exchange: Exchange, connect: Connector, when_written: Callable[[]
             head = _head(exchange)
             if (way_out := await connect(exchange.target)) is None:
                 return
-            reader, writer = await _streams(*way_out)
+            reader, writer = await streams_on(*way_out)
             with closing(writer):
                 writer.write(head + exchange.body)
                 await writer.drain()
@@ -81,12 +81,12 @@ async def _read_to_end(reader: asyncio.StreamReader) -> None:
         pass
 
 
-async def _streams(
+async def streams_on(
     opened: socket.socket, uses_tls: bool
 ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
     if not uses_tls:
         return await asyncio.open_connection(sock=opened)
-    trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # a receiver under test has no real certificate
+    trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # a server under test has no real certificate
     trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
     return await asyncio.open_connection(sock=opened, ssl=trusting, server_hostname="")
 
