@@ -24,9 +24,8 @@ async def replay(run: FaceRun) -> None:
             except NoSuchValue as error:
                 run.played[-1].problems.append({"where": str(error), "message": "is missing"})
                 return
-            _judge(
-                run, run.played[-1]
-            )  # before any listening, so that a case that was too slow is played again
+            # Before any listening, so that a case that was too slow is played again.
+            _judge(run, run.played[-1])
             if len(run.played) == len(case.calls) and await run.listen():
                 run.played[-1].problems.clear()
                 _judge(run, run.played[-1])

@@ -12,6 +12,7 @@ from ..casefile.sharing import merge_patch
 from .scenes import BOTH_FACES, MEASURED, PATIENT, SAVES, SHORT, Pace, Scene
 
 _PROVIDER = Path(__file__).with_name("core-form.json")
+_ENV = json.loads(_PROVIDER.read_bytes())["environment"]
 _WRITTEN = json.loads(Path(__file__).with_name("core-scenes.json").read_bytes())
 _AT_A_SECOND_CALL = ("401", "429", "503", "close", "reset", "page")
 
@@ -72,5 +73,4 @@ def _scene(entry: str) -> Scene:
     style = merge_patch(_WRITTEN["style"], {"verbs": {"image": _WRITTEN["entries"][entry]}})
     # The second style is for the port that falls back to it, and so pays twice.
     styles = [{"baseUrl": f"{{server}}/{prefix}", **style} for prefix in ("v1", "backup")]
-    env = json.loads(_PROVIDER.read_bytes())["environment"]
-    return Scene(_PROVIDER, styles, {"verb": "image", "args": {"prompt": "a fox"}, "env": env})
+    return Scene(_PROVIDER, styles, {"verb": "image", "args": {"prompt": "a fox"}, "env": _ENV})

@@ -15,12 +15,13 @@ from ..casefile.case import Simulation
 from ..judge.leftovers import output_of
 from ..judge.matching import Problem
 from ..judge.traffic import judge_form
+from ..reports.model import UNJUDGED_TRIAL
 from ..runner.face_run import FaceRun, Notify, Played
 from .subject import Outcome, Terms
 from .trial import trial
 
 NOT_JUDGED: Problem = {
-    "where": "the trial",
+    "where": UNJUDGED_TRIAL,
     "message": "was not judged: the call ended before it met its fault",
 }
 _CAREFUL_AT = {"recovery": ("poll", "result"), "download": ("download",), "wire": ("upload", "cancel")}
