@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 from audit_kit import audit
+from harness_kit import CLI
 from toolchains import need_a_box
 
 KIT = """
@@ -38,7 +39,7 @@ class Project:
         return audit(self.folder, *words, provider=provider, report=self.root / "report.json", env=self.env)
 
     def start(self, *words):
-        command = [sys.executable, "-m", "mediaconform.cli", "audit", *words, *self.command]
+        command = [*CLI, "audit", *words, *self.command]
         return subprocess.Popen(command, cwd=self.folder, env=self.env, stdout=subprocess.PIPE, text=True)
 
     def state(self):

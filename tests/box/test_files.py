@@ -4,7 +4,6 @@ import json
 import signal
 import sqlite3
 import subprocess
-import sys
 import time
 import uuid
 from contextlib import closing
@@ -12,7 +11,7 @@ from contextlib import closing
 import psutil
 import pytest
 from audit_kit import CLIENT, findings
-from harness_kit import peak_mib
+from harness_kit import CLI, peak_mib
 
 KEEPS_A_HISTORY = """
     import sqlite3
@@ -228,16 +227,7 @@ def test_a_run_that_takes_too_much_is_stopped_and_accused_of_nothing(project, co
 def test_a_full_disk_of_the_machine_is_no_verdict(project):
     project.write("draw(); print('x' * 2**20)")
     small = ["bwrap", "--dev-bind", "/", "/", "--size", str(2**19), "--tmpfs", project.env["TMPDIR"]]
-    command = [
-        *small,
-        sys.executable,
-        "-m",
-        "mediaconform.cli",
-        "audit",
-        "--no-sandbox",
-        "--provider",
-        "openai",
-    ]
+    command = [*small, *CLI, "audit", "--no-sandbox", "--provider", "openai"]
 
     done = subprocess.run(
         [*command, *project.command], cwd=project.folder, env=project.env, capture_output=True, text=True
@@ -265,7 +255,7 @@ def test_where_namespaces_are_forbidden_it_says_so_and_doctor_does_too(project):
     forbids = ["bwrap", "--dev-bind", "/", "/", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
 
     def cli(*words, under=()):
-        command = [*under, sys.executable, "-m", "mediaconform.cli", *words]
+        command = [*under, *CLI, *words]
         return subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
 
     done = cli("audit", *project.command, under=forbids)

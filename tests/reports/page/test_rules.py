@@ -3,10 +3,9 @@
 import functools
 import re
 import subprocess
-import sys
 
 import pytest
-from harness_kit import run_gate
+from harness_kit import CLI, run_gate
 from markdown_it import MarkdownIt
 from planted.planting import Change
 from reports.page.kit import broken, chosen, hundreds, search, texts
@@ -24,7 +23,7 @@ WRONG_TYPE = {
 
 
 def explained(rule, folder):
-    command = [sys.executable, "-m", "mediaconform.cli", "explain", rule]
+    command = [*CLI, "explain", rule]
     said = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
     return sorted(said.partition("Cases that cite it: ")[2].partition("\n\n")[0].split()[1:])
 
